@@ -1,0 +1,2 @@
+//! The ryvas command line.
+fn main() {}

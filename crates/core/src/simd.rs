@@ -1,0 +1,82 @@
+//! The instruction set that kernels use, picked at run time.
+//!
+//! It is the best that the processor has, unless the environment variable `RYVAS_SIMD` holds it to `avx2`
+//! or `baseline`. Results do not depend on it.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+pub use fearless_simd::{Level, Simd};
+
+static LEVELS: LazyLock<Vec<(&str, Level)>> = LazyLock::new(|| {
+    let mut levels = Vec::new();
+    #[cfg(target_arch = "x86_64")]
+    {
+        levels.extend(Level::new().as_avx512().map(|simd| ("avx512", simd.level())));
+        levels.extend(Level::new().as_avx2().map(|simd| ("avx2", simd.level())));
+    }
+    levels.push(("baseline", Level::baseline()));
+    levels
+});
+
+static CHOSEN: LazyLock<AtomicUsize> = LazyLock::new(|| {
+    let wanted = std::env::var("RYVAS_SIMD").unwrap_or_default();
+    AtomicUsize::new(LEVELS.iter().position(|(name, _)| wanted.eq_ignore_ascii_case(name)).unwrap_or(0))
+});
+
+/// The level in use.
+#[inline]
+pub fn level() -> Level {
+    LEVELS[CHOSEN.load(Relaxed)].1
+}
+
+/// Runs `test` with the whole process held to each level of this processor in turn, and passes its name.
+pub fn for_each_level(mut test: impl FnMut(&str)) {
+    static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    let before = CHOSEN.load(Relaxed);
+    for (index, (name, _)) in LEVELS.iter().enumerate() {
+        CHOSEN.store(index, Relaxed);
+        test(name);
+    }
+    CHOSEN.store(before, Relaxed);
+}
+
+#[doc(hidden)]
+#[cfg(target_arch = "x86_64")]
+pub fn baseline() -> fearless_simd::x86::Sse2 {
+    Level::new().as_sse2().expect("every x86-64 processor has SSE2")
+}
+
+/// Compiles `$body` once for each level, and runs the one in use: `vectorized!(simd => kernel(simd, rows))`.
+///
+/// Only code that is inlined into `$body` gets the instruction set, so mark kernels `#[inline(always)]`, and
+/// dispatch inside a rayon closure, not around it.
+#[cfg(target_arch = "x86_64")]
+#[macro_export]
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        match $crate::simd::level() {
+            $crate::simd::Level::Avx512(token) => $crate::vectorized!(@with token, $simd => $body),
+            $crate::simd::Level::Avx2(token) => $crate::vectorized!(@with token, $simd => $body),
+            _ => $crate::vectorized!(@with $crate::simd::baseline(), $simd => $body),
+        }
+    };
+    (@with $token:expr, $simd:pat => $body:expr) => {{
+        let token = $token;
+        let $simd = token;
+        $crate::simd::Simd::vectorize(token, #[inline(always)] || $body)
+    }};
+}
+
+/// Compiles `$body` for the processor's vector instructions: `vectorized!(simd => kernel(simd, rows))`.
+#[cfg(not(target_arch = "x86_64"))]
+#[macro_export]
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        $crate::simd::dispatch!($crate::simd::level(), $simd => $body)
+    };
+}
+
+#[doc(hidden)]
+pub use fearless_simd::dispatch;

@@ -1,0 +1,1 @@
+//! DBSCAN, HDBSCAN, Jarvis-Patrick and shared-nearest-neighbour clustering.

@@ -1,0 +1,1 @@
+//! Spectral and neighbour-preserving layouts of a graph.

@@ -1,0 +1,1 @@
+//! Files to rows and back, and text to terms.

@@ -1,0 +1,1 @@
+//! Truncated SVD, PCA, column scaling and TF-IDF.

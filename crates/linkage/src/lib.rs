@@ -1,0 +1,1 @@
+//! Hierarchical clustering in linear memory, and ROCK.

@@ -1,0 +1,1 @@
+//! Exact, vectorised distances between dense, sparse, bit and mixed rows.

@@ -1,0 +1,1 @@
+//! MinHash fingerprints, similarity search on disk and near-duplicate groups.

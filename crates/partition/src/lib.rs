@@ -1,0 +1,1 @@
+//! Multilevel graph partitioning, OPOSSUM, Chameleon and Leiden.

@@ -1,0 +1,1 @@
+//! Dendrograms, scatter plots and the HTML report of a clustering.

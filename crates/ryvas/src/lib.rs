@@ -1,0 +1,1 @@
+//! Fast, exact clustering of tables, map points, embeddings, documents and graphs.
