@@ -55,4 +55,35 @@ impl Net<'_> {
             weights: self.loads(clusters, count),
         }
     }
+
+    /// The subgraph on each of `count` groups, whose vertices keep their order.
+    pub(crate) fn split(&self, labels: &[u32], count: usize) -> Vec<Net<'static>> {
+        let groups = Groups::new(labels, count);
+        // A vertex's label and its number in its subgraph, side by side for one look-up.
+        let mut places = vec![(0, 0); self.len()];
+        for label in 0..count {
+            for (number, &vertex) in (0..).zip(groups.of(label)) {
+                places[vertex as usize] = (label as u32, number);
+            }
+        }
+        let subgraph = |label: usize| {
+            let members = groups.of(label);
+            let most = members.iter().map(|&vertex| self.degree(vertex)).sum();
+            let (mut offsets, mut targets) = (vec![0], Vec::with_capacity(most));
+            let mut edge_weights = self.edge_weights.as_ref().map(|_| Vec::with_capacity(most));
+            for &vertex in members {
+                self.for_edges(vertex, |other, weight| {
+                    let (other_label, number) = places[other as usize];
+                    if other_label as usize == label {
+                        targets.push(number);
+                        edge_weights.iter_mut().for_each(|weights| weights.push(weight));
+                    }
+                });
+                offsets.push(targets.len());
+            }
+            let weights = members.iter().map(|&vertex| self.weights[vertex as usize]).collect();
+            Net { offsets: offsets.into(), targets: targets.into(), edge_weights, weights }
+        };
+        (0..count).into_par_iter().map(subgraph).collect()
+    }
 }
