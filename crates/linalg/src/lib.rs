@@ -11,7 +11,9 @@
 //! ```
 
 mod numeric;
+mod svd;
 mod transform;
 
 pub use ryvas_core::{Control, Dense, Error, Result, Rows, Sparse};
+pub use svd::{Decomposition, Projection, Svd, svd};
 pub use transform::{Scale, Transform};

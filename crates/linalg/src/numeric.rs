@@ -1,6 +1,8 @@
 //! Small helpers on numeric rows that the transforms and the SVD share.
 
-use ryvas_core::{Error, Result, Rows, Sparse};
+use std::ops::Range;
+
+use ryvas_core::{Error, Real, Result, Rows, Sparse, match_numeric};
 
 /// A power of two that brings `magnitude` near 1. Multiplying by it is exact, and keeps squares in range.
 pub(crate) fn unit_for(magnitude: f64) -> f64 {
@@ -37,4 +39,19 @@ pub(crate) fn check_width(rows: &Rows<'_>, fitted: usize) -> Result<()> {
         return Ok(());
     }
     Err(Error::input(format!("the rows have {width} columns where {fitted} are expected")))
+}
+
+/// Calls `visit(row, column, value)` on each stored cell of some rows.
+pub(crate) fn for_each_cell(rows: &Rows<'_>, range: Range<usize>, mut visit: impl FnMut(usize, usize, f64)) {
+    for row in range {
+        match_numeric!(
+            rows,
+            dense => dense.row(row).iter().enumerate().for_each(|(column, x)| visit(row, column, x.to_f64())),
+            sparse => {
+                let (columns, values) = sparse.row(row);
+                columns.iter().zip(values).for_each(|(&column, x)| visit(row, column as usize, x.to_f64()));
+            },
+            _ => {},
+        );
+    }
 }

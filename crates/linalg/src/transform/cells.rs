@@ -1,4 +1,4 @@
-//! Reads and edits dense or sparse rows of either precision as columns with `f64` values.
+//! Edits dense or sparse rows of either precision as columns with `f64` values.
 
 use std::ops::Range;
 
@@ -11,21 +11,6 @@ const ROWS_PER_TASK: usize = 512;
 pub(super) trait RowEdit: Sync {
     /// Fails with the position of a cell that it cannot take, and the cause.
     fn edit(&self, columns: &[u32], values: &mut [f64]) -> Result<(), (usize, &'static str)>;
-}
-
-/// Calls `visit(row, column, value)` on each stored cell of some rows.
-pub(super) fn for_each_cell(rows: &Rows<'_>, range: Range<usize>, mut visit: impl FnMut(usize, usize, f64)) {
-    for row in range {
-        match_numeric!(
-            rows,
-            dense => dense.row(row).iter().enumerate().for_each(|(column, x)| visit(row, column, x.to_f64())),
-            sparse => {
-                let (columns, values) = sparse.row(row);
-                columns.iter().zip(values).for_each(|(&column, x)| visit(row, column as usize, x.to_f64()));
-            },
-            _ => {},
-        );
-    }
 }
 
 /// Edits every row. The result has `width` columns.

@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use ryvas_core::{Control, Error, Result, Rows, require};
 
 use super::Affine;
-use super::cells::for_each_cell;
-use crate::numeric::unit_for;
+use crate::numeric::{for_each_cell, unit_for};
 
 const ONE: f64 = (1u64 << 62) as f64;
 
