@@ -1,0 +1,270 @@
+//! The nearest centre of each row: the filter proposes, and the exact distance decides.
+
+use fearless_simd::{Simd, f32x16, prelude::*};
+use rayon::prelude::*;
+use ryvas_core::{Control, Result, vectorized};
+
+use super::filter::{Block, Filter, LANES};
+use super::groups::Groups;
+use super::means::Means;
+use super::points::Points;
+
+/// No centre.
+pub(super) const NONE: u32 = u32::MAX;
+/// The number of bounds that are computed at once and read while they are in cache.
+const TILE: usize = 4096;
+
+/// The nearest centre that a row has met. Of equally near ones, it is the first.
+#[derive(Clone, Copy)]
+pub(super) struct Best {
+    pub(super) center: u32,
+    pub(super) squared: f64,
+}
+
+impl Best {
+    pub(super) const NONE: Self = Self { center: NONE, squared: f64::INFINITY };
+}
+
+/// Finds centres for rows.
+pub(super) struct Finder<'a> {
+    points: &'a Points<'a>,
+    means: &'a Means,
+    groups: &'a Groups,
+    filter: Filter<'a>,
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub(super) struct Scratch {
+    block: Block,
+    positions: Vec<u32>,
+    tile: Vec<f32>,
+}
+
+/// Rows in search of their centres.
+pub(super) struct Quest<'q> {
+    pub(super) rows: &'q [u32],
+    /// Each row's nearest centre so far.
+    pub(super) best: &'q mut [Best],
+    /// For each row and group, a lower bound on the distance to the group's centres, the best one apart.
+    pub(super) lower: &'q mut [f32],
+    /// For each row of the input, a centre that it may not choose.
+    pub(super) barred: Option<&'q [u32]>,
+}
+
+impl<'a> Finder<'a> {
+    pub(super) fn new(points: &'a Points<'a>, means: &'a Means, groups: &'a Groups) -> Self {
+        Self { points, means, groups, filter: Filter::new(points, means, groups) }
+    }
+
+    /// How many of `rows` rows make one task. No result depends on it.
+    pub(super) fn chunk(&self, rows: usize) -> usize {
+        let cells = self.points.cells_per_row();
+        let worth_a_task = (1 << 16) / ((cells + 8) * self.means.len().div_ceil(LANES) + 32);
+        let fits_in_cache = ((1 << 17) / cells).clamp(256, 2048);
+        rows.div_ceil(2 * rayon::current_num_threads())
+            .clamp(worth_a_task.clamp(64, fits_in_cache), fits_in_cache)
+    }
+
+    /// Scans, for each row, the groups that its bounds leave open, and tightens those bounds.
+    pub(super) fn improve(&self, mut quest: Quest<'_>, scratch: &mut Scratch) {
+        let Scratch { block, positions, tile } = scratch;
+        self.filter.load(quest.rows, block);
+        for group in 0..self.groups.len() {
+            positions.resize(quest.rows.len(), 0);
+            let mut open = 0;
+            let bounds = quest.lower.chunks_exact(self.groups.len()).zip(&*quest.best);
+            for (position, (lower, best)) in (0..).zip(bounds) {
+                let lower = f64::from(lower[group].max(0.0));
+                positions[open] = position;
+                open += usize::from(lower * lower <= best.squared);
+            }
+            let slots = self.groups.slots(group);
+            for positions in positions[..open].chunks(rows_per_tile(slots.len())) {
+                tile.resize(positions.len() * slots.len(), 0.0);
+                self.filter.fill(block, positions, slots.clone(), tile);
+                vectorized!(simd => self.settle_tile(simd, &mut quest, group, positions, tile));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn settle_tile<S: Simd>(
+        &self,
+        simd: S,
+        quest: &mut Quest<'_>,
+        group: usize,
+        positions: &[u32],
+        tile: &mut [f32],
+    ) {
+        let (slots, groups) = (self.groups.slots(group), self.groups.len());
+        let centers = &self.groups.centers()[slots.start..];
+        // All rows are masked before any is read, as a vector load stalls on a fresh scalar store.
+        for (&position, lows) in positions.iter().zip(tile.chunks_exact_mut(slots.len())) {
+            let barred = quest.barred.map_or(NONE, |barred| barred[quest.rows[position as usize] as usize]);
+            for center in [quest.best[position as usize].center, barred] {
+                if let Some((slot, _)) = self.groups.place(center).filter(|place| place.1 == group) {
+                    lows[slot - slots.start] = f32::INFINITY;
+                }
+            }
+        }
+        for (&position, lows) in positions.iter().zip(tile.chunks_exact(slots.len())) {
+            let position = position as usize;
+            let (best, lower) = (&mut quest.best[position], &mut quest.lower[position * groups..][..groups]);
+            let mut least = least_of(simd, lows);
+            lower[group] = f32::INFINITY;
+            if f64::from(least) <= best.squared && least < f32::INFINITY {
+                let row = quest.rows[position] as usize;
+                // The likeliest centre goes first, so that its distance rules most others out.
+                let (likeliest, second) = locate(simd, lows, least);
+                self.judge(row, centers[likeliest], best, lower);
+                least = second;
+                if f64::from(second) <= best.squared {
+                    least = self.judge_others(simd, row, (lows, centers), likeliest, best, lower);
+                }
+            }
+            lower[group] = lesser(lower[group], root_below(least));
+        }
+    }
+
+    /// Judges every centre, the one at `done` apart, that its bound leaves open. Gives the least other bound.
+    #[inline(always)]
+    fn judge_others<S: Simd>(
+        &self,
+        simd: S,
+        row: usize,
+        (lows, centers): (&[f32], &[u32]),
+        done: usize,
+        best: &mut Best,
+        lower: &mut [f32],
+    ) -> f32 {
+        let ceiling = (best.squared as f32).next_up().min(f32::MAX);
+        let far = f32x16::splat(simd, f32::INFINITY);
+        let mut least = far;
+        for (vector, lows) in lows.chunks_exact(LANES).enumerate() {
+            let lows = f32x16::from_slice(simd, lows);
+            let is_open = lows.simd_le(ceiling);
+            least = least.min(is_open.select(far, lows));
+            let mut open = is_open.to_bitmask();
+            while open != 0 {
+                let at = vector * LANES + open.trailing_zeros() as usize;
+                open &= open - 1;
+                if at != done {
+                    self.judge(row, centers[at], best, lower);
+                }
+            }
+        }
+        least.reduce_min()
+    }
+
+    /// Measures one centre. It or the former best, whichever loses, bounds its group.
+    #[inline(always)]
+    fn judge(&self, row: usize, center: u32, best: &mut Best, lower: &mut [f32]) {
+        let mut loser = Best { center, squared: self.points.squared(row, self.means, center as usize) };
+        if (loser.squared, loser.center) < (best.squared, best.center) {
+            std::mem::swap(best, &mut loser);
+        }
+        if let Some((_, group)) = self.groups.place(loser.center) {
+            lower[group] = lesser(lower[group], root_below(loser.squared as f32));
+        }
+    }
+
+    /// Calls `found(row, centre, squared distance)` for each pair that is nearer than the row's ceiling.
+    /// Each centre gets its rows in order.
+    pub(super) fn for_each_within(
+        &self,
+        rows: &[u32],
+        ceilings: &[f64],
+        found: &mut dyn FnMut(u32, u32, f64),
+    ) {
+        let Scratch { mut block, mut positions, mut tile } = Scratch::default();
+        self.filter.load(rows, &mut block);
+        positions.extend(0..rows.len() as u32);
+        for slots in (0..self.groups.len()).map(|group| self.groups.slots(group)) {
+            for positions in positions.chunks(rows_per_tile(slots.len())) {
+                tile.resize(positions.len() * slots.len(), 0.0);
+                self.filter.fill(&mut block, positions, slots.clone(), &mut tile);
+                vectorized!(simd => for (&position, lows) in positions.iter().zip(tile.chunks_exact(slots.len())) {
+                    let row = rows[position as usize];
+                    let ceiling = ceilings[row as usize];
+                    for (first, lows) in slots.clone().step_by(LANES).zip(lows.chunks_exact(LANES)) {
+                        let mut open = f32x16::from_slice(simd, lows).simd_le(ceiling as f32).to_bitmask();
+                        while open != 0 {
+                            let center = self.groups.centers()[first + open.trailing_zeros() as usize];
+                            open &= open - 1;
+                            let squared = self.points.squared(row as usize, self.means, center as usize);
+                            if squared < ceiling {
+                                found(row, center, squared);
+                            }
+                        }
+                    }
+                });
+            }
+        }
+    }
+}
+
+/// The nearest centre of each of `rows`, other than the one that `barred` holds for it.
+pub(super) fn nearest(
+    points: &Points<'_>,
+    means: &Means,
+    rows: &[u32],
+    barred: Option<&[u32]>,
+    control: &Control,
+) -> Result<Vec<Best>> {
+    let groups = Groups::in_order(means.len());
+    let finder = Finder::new(points, means, &groups);
+    let (chunk, mut best) = (finder.chunk(rows.len()), vec![Best::NONE; rows.len()]);
+    let tasks = rows.par_chunks(chunk).zip(best.par_chunks_mut(chunk));
+    tasks.try_for_each_init(Scratch::default, |scratch, (rows, best)| {
+        finder
+            .improve(Quest { rows, best, lower: &mut vec![0.0; rows.len() * groups.len()], barred }, scratch);
+        control.check()
+    })?;
+    Ok(best)
+}
+
+fn rows_per_tile(slots: usize) -> usize {
+    (TILE / slots).next_multiple_of(8).max(32)
+}
+
+/// The lesser of two numbers, neither of which is NaN, in one instruction.
+#[inline(always)]
+pub(super) fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// A distance that is surely no more than the root of `squared`.
+#[inline(always)]
+fn root_below(squared: f32) -> f32 {
+    if squared > f32::MIN_POSITIVE { squared.sqrt() * (1.0 - 4.0 * f32::EPSILON) } else { 0.0 }
+}
+
+#[inline(always)]
+fn least_of<S: Simd>(simd: S, lows: &[f32]) -> f32 {
+    let mut least = f32x16::splat(simd, f32::INFINITY);
+    for lows in lows.chunks_exact(LANES) {
+        least = least.min(f32x16::from_slice(simd, lows));
+    }
+    least.reduce_min()
+}
+
+/// A position of `least`, and the least value at any other position. It has no branch to mispredict.
+#[inline(always)]
+fn locate<S: Simd>(simd: S, lows: &[f32], least: f32) -> (usize, f32) {
+    let far = f32x16::splat(simd, f32::INFINITY);
+    let (mut others, mut position, mut count) = (far, 0, 0);
+    for (vector, lows) in lows.chunks_exact(LANES).enumerate() {
+        let lows = f32x16::from_slice(simd, lows);
+        let is_least = lows.simd_eq(least);
+        others = others.min(is_least.select(far, lows));
+        let found = is_least.to_bitmask();
+        position = std::hint::select_unpredictable(
+            found == 0,
+            position,
+            vector * LANES + found.trailing_zeros() as usize,
+        );
+        count += found.count_ones();
+    }
+    (position, if count > 1 { least } else { others.reduce_min() })
+}
