@@ -1,13 +1,13 @@
 use std::cmp::Ordering;
 
-use ryvas_core::Rows;
+use ryvas_core::{Result, Rows};
 
 use crate::{Coordinates, Metric};
 
 /// Rows bound to a distance. Every algorithm that needs only distances takes a `&dyn Space`.
 ///
 /// A distance is finite, at least 0 and symmetric, and has the same bits whichever of [`Space::distance`],
-/// [`Space::distances`] and [`Space::panel`] computes it, on any processor.
+/// [`Space::distances`] and [`Space::panel`] computes it, at any SIMD level.
 pub trait Space: Send + Sync {
     /// The number of rows.
     fn len(&self) -> usize;
@@ -27,9 +27,14 @@ pub trait Space: Send + Sync {
         }
     }
 
-    /// Lays out some rows as the columns of many tiles. A few hundred columns stay in cache.
+    /// Lays out some rows as the columns of many tiles.
     fn panel<'s>(&'s self, columns: &[u32]) -> Box<dyn Panel + 's> {
-        Box::new(Unprepared { space: self, columns: columns.to_vec() })
+        unprepared(self, columns)
+    }
+
+    /// The number of columns at which a panel works best.
+    fn panel_width(&self) -> usize {
+        256
     }
 
     /// Whether no detour is shorter than the direct distance, to rounding.
@@ -37,7 +42,7 @@ pub trait Space: Send + Sync {
         false
     }
 
-    /// The rows and their metric, unless the distances are precomputed, bounded or a caller's own.
+    /// The rows and their metric, unless the space is a matrix, a closure, or made from another space.
     fn content(&self) -> Option<(&Rows<'_>, Metric)> {
         None
     }
@@ -45,6 +50,11 @@ pub trait Space: Send + Sync {
     /// The rows as points whose distance under a norm rises with the space's own, if they are such.
     fn coordinates(&self) -> Option<Coordinates<'_>> {
         None
+    }
+
+    /// Fails if a caller's closure has given a value that is not a distance. Call it once the work is done.
+    fn check(&self) -> Result<()> {
+        Ok(())
     }
 
     /// Orders two rows by content, which breaks ties. Identical rows are equal; so are, without content, only
@@ -65,15 +75,18 @@ pub trait Panel: Send + Sync {
     fn fill(&self, rows: &[u32], tile: &mut [f64]);
 }
 
-struct Unprepared<'s, S: ?Sized> {
-    space: &'s S,
-    columns: Vec<u32>,
+impl<F: Fn(&[u32], &mut [f64]) + Send + Sync> Panel for F {
+    fn fill(&self, rows: &[u32], tile: &mut [f64]) {
+        self(rows, tile);
+    }
 }
 
-impl<S: Space + ?Sized> Panel for Unprepared<'_, S> {
-    fn fill(&self, rows: &[u32], tile: &mut [f64]) {
-        for (&row, out) in rows.iter().zip(tile.chunks_mut(self.columns.len().max(1))) {
-            self.space.distances(row as usize, &self.columns, out);
+/// A panel that computes its distances one row at a time.
+pub(crate) fn unprepared<'s, S: Space + ?Sized>(space: &'s S, columns: &[u32]) -> Box<dyn Panel + 's> {
+    let columns = columns.to_vec();
+    Box::new(move |rows: &[u32], tile: &mut [f64]| {
+        for (&row, out) in rows.iter().zip(tile.chunks_mut(columns.len().max(1))) {
+            space.distances(row as usize, &columns, out);
         }
-    }
+    })
 }

@@ -1,0 +1,198 @@
+//! k nearest neighbours by a scan.
+
+use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+use ryvas_core::{Control, Result};
+use ryvas_metrics::screen::{CLOSED, Candidate};
+
+use super::Scan;
+use super::join::Reducer;
+use crate::index::{Emit, Found, Index, keep_nearest};
+
+pub(super) fn nearest(scan: &Scan<'_>, k: usize, emit: Emit<'_>, control: &Control) -> Result<()> {
+    if scan.is_exact { run::<Heap>(scan, k, emit, control) } else { run::<Shortlist>(scan, k, emit, control) }
+}
+
+fn run<L: List>(scan: &Scan<'_>, k: usize, emit: Emit<'_>, control: &Control) -> Result<()> {
+    let layout = scan.screen.layout();
+    let first_query = layout.blocks[layout.sets[layout.sets.len() - 1].start].start;
+    let limit =
+        |position| AtomicU64::new(if position < first_query { CLOSED } else { f64::INFINITY }.to_bits());
+    let lists = layout
+        .blocks
+        .par_iter()
+        .map(|span| span.clone().filter(|&at| at >= first_query).map(|_| L::new(k)).collect());
+    let nearest = Nearest {
+        scan,
+        k,
+        limits: (0..layout.order.len()).map(limit).collect(),
+        lists: lists.map(Mutex::new).collect(),
+    };
+    scan.join(&nearest, "finding neighbours", control)?;
+    nearest.lists.into_par_iter().zip(&layout.blocks).with_max_len(1).try_for_each(|(lists, span)| {
+        let mut found = Vec::new();
+        for (position, list) in span.clone().zip(lists.into_inner().unwrap_or_else(PoisonError::into_inner)) {
+            L::finish(list, Query { scan, k, position }, &mut found);
+            emit(position, &found);
+        }
+        control.check()
+    })
+}
+
+struct Nearest<'s, L> {
+    scan: &'s Scan<'s>,
+    k: usize,
+    limits: Vec<AtomicU64>,
+    /// The lists of each block.
+    lists: Vec<Mutex<Vec<L>>>,
+}
+
+impl<L: List> Reducer for Nearest<'_, L> {
+    #[inline]
+    fn limit(&self, position: usize) -> f64 {
+        f64::from_bits(self.limits[position].load(Relaxed))
+    }
+
+    fn take(&self, pairs: &mut [Candidate]) -> Result<()> {
+        let blocks = &self.scan.screen.layout().blocks;
+        for _side in 0..2 {
+            let block = blocks.partition_point(|span| span.end <= pairs[0].row as usize);
+            let mut lists = self.lists[block].lock().unwrap_or_else(PoisonError::into_inner);
+            for pair in &mut *pairs {
+                let position = pair.row as usize;
+                if pair.low <= self.limit(position) {
+                    let limit = lists[position - blocks[block].start]
+                        .offer(Query { scan: self.scan, k: self.k, position }, pair);
+                    self.limits[position].store(limit.to_bits(), Relaxed);
+                }
+                std::mem::swap(&mut pair.row, &mut pair.column);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Query<'s> {
+    scan: &'s Scan<'s>,
+    k: usize,
+    position: usize,
+}
+
+/// What one query has found so far.
+trait List: Send {
+    fn new(k: usize) -> Self;
+
+    /// Takes the pair's column, and gives the query's new limit.
+    fn offer(&mut self, query: Query<'_>, pair: &Candidate) -> f64;
+
+    fn finish(self, query: Query<'_>, found: &mut Vec<Found>);
+}
+
+/// The k nearest under an exact screen, whose positions break ties. Distances order as their bits do.
+struct Heap(BinaryHeap<(u64, u32)>);
+
+impl List for Heap {
+    fn new(k: usize) -> Self {
+        Self(BinaryHeap::with_capacity(k))
+    }
+
+    #[inline]
+    fn offer(&mut self, query: Query<'_>, pair: &Candidate) -> f64 {
+        let entry = (pair.low.to_bits(), pair.column);
+        if self.0.len() < query.k {
+            self.0.push(entry);
+        } else if let Some(mut farthest) = self.0.peek_mut().filter(|farthest| entry < **farthest) {
+            *farthest = entry;
+        }
+        self.0
+            .peek()
+            .filter(|_| self.0.len() == query.k)
+            .map_or(f64::INFINITY, |farthest| f64::from_bits(farthest.0))
+    }
+
+    fn finish(self, _: Query<'_>, found: &mut Vec<Found>) {
+        found.clear();
+        found.extend(
+            self.0.into_sorted_vec().into_iter().map(|(bits, position)| (f64::from_bits(bits), position)),
+        );
+    }
+}
+
+/// The candidates whose brackets may be among the k nearest. Exact distances wait until the end, when few are
+/// left. The rounded screen's bounds are single-precision values.
+struct Shortlist {
+    /// The k least upper bounds, greatest first.
+    highs: Box<[f32]>,
+    /// Lower bounds and positions.
+    entries: Vec<(f32, u32)>,
+}
+
+impl List for Shortlist {
+    fn new(k: usize) -> Self {
+        Self { highs: vec![f32::INFINITY; k].into(), entries: Vec::with_capacity(2 * k + 8) }
+    }
+
+    #[inline]
+    fn offer(&mut self, query: Query<'_>, pair: &Candidate) -> f64 {
+        let high = pair.high as f32;
+        if high < self.highs[0] {
+            // Drops the greatest and puts `high` in its place, with no branch to mispredict.
+            let last = self.highs.len() - 1;
+            for at in 0..last {
+                let (here, next) = (self.highs[at], self.highs[at + 1]);
+                let lowered = if high < here { high } else { here };
+                self.highs[at] = if lowered > next { lowered } else { next };
+            }
+            self.highs[last] = self.highs[last].min(high);
+        }
+        if self.entries.len() == self.entries.capacity() {
+            self.make_room(query);
+        }
+        self.entries.push((pair.low as f32, pair.column));
+        self.highs[0].into()
+    }
+
+    fn finish(mut self, query: Query<'_>, found: &mut Vec<Found>) {
+        self.drop_beaten();
+        self.settle(query, found);
+    }
+}
+
+impl Shortlist {
+    fn drop_beaten(&mut self) {
+        let (mut kept, limit) = (0, self.highs[0]);
+        for at in 0..self.entries.len() {
+            self.entries[kept] = self.entries[at];
+            kept += usize::from(self.entries[at].0 <= limit);
+        }
+        self.entries.truncate(kept);
+    }
+
+    #[cold]
+    fn make_room(&mut self, query: Query<'_>) {
+        self.drop_beaten();
+        // Brackets that will not separate, as with ties, must not grow the list without end.
+        if self.entries.len() > 4 * query.k + 64 {
+            let mut found = Vec::new();
+            self.settle(query, &mut found);
+            let low = |distance| (query.scan.screen.bracket(distance).0 as f32).next_down();
+            self.entries = found.into_iter().map(|(distance, position)| (low(distance), position)).collect();
+        }
+        self.entries.reserve_exact(self.entries.len() / 3 + 1);
+    }
+
+    /// The k nearest entries by exact distance.
+    fn settle(&self, Query { scan, k, position }: Query<'_>, found: &mut Vec<Found>) {
+        let order = scan.order();
+        let rows: Vec<u32> = self.entries.iter().map(|entry| order[entry.1 as usize]).collect();
+        let mut distances = vec![0.0; rows.len()];
+        scan.space.distances(order[position] as usize, &rows, &mut distances);
+        found.clear();
+        found.extend(distances.into_iter().zip(self.entries.iter().map(|entry| entry.1)));
+        keep_nearest(scan.space, order, found, k);
+    }
+}

@@ -1,0 +1,116 @@
+//! Vectors rounded to 8 bits a value, with the length of what rounding removed.
+
+use fearless_simd::{Level, f32x16, i32x16, prelude::*};
+use ryvas_core::vectorized;
+
+use super::dots::{self, Quads};
+
+/// The columns that one step of [`Codes::dots`] covers.
+pub const GROUP: usize = 32;
+
+/// One vector as `scale` times small integers, laid out as a row of [`Codes::dots`].
+#[derive(Clone, Default)]
+pub struct CodedRow {
+    /// Four biased integers in each word.
+    pub quads: Vec<u32>,
+    /// The value of the integer 1.
+    pub scale: f32,
+    /// The squared length of the rounded vector.
+    pub square: f32,
+    /// At least the distance from the vector to the rounded one.
+    pub error: f32,
+    sum: i32,
+}
+
+/// Vectors laid out as the columns of integer dot products. Their values must be below 1e15 in magnitude.
+pub struct Codes {
+    level: Level,
+    quads: usize,
+    len: usize,
+    packed: Vec<Quads>,
+    /// What cancels the rows' bias in each column's product.
+    offsets: Vec<i32>,
+    /// Each column's [`CodedRow::scale`], padded with zeros to whole groups.
+    pub scales: Vec<f32>,
+    /// Each column's [`CodedRow::square`], padded likewise.
+    pub squares: Vec<f32>,
+    /// Each column's [`CodedRow::error`], padded likewise.
+    pub errors: Vec<f32>,
+}
+
+impl Codes {
+    /// The most values in a vector: longer products could overflow.
+    pub const MAX_WIDTH: usize = 100_000;
+
+    /// Room for `capacity` vectors of `width` values. Rows and columns must be coded for the same `level`.
+    pub fn new(level: Level, width: usize, capacity: usize) -> Self {
+        let (quads, padded) = (width.div_ceil(4), capacity.next_multiple_of(GROUP));
+        Self {
+            level,
+            quads,
+            len: 0,
+            packed: vec![Quads([0; GROUP]); padded / GROUP * quads],
+            offsets: vec![0; padded],
+            scales: vec![0.0; padded],
+            squares: vec![0.0; padded],
+            errors: vec![0.0; padded],
+        }
+    }
+
+    /// Rounds `values`, whose length is a multiple of 16 (pad with zeros), and leaves the remainder in them.
+    pub fn encode(&self, values: &mut [f32], coded: &mut CodedRow) {
+        coded.quads.resize(values.len() / 4, 0);
+        vectorized!(simd => encode(simd, dots::range(self.level), values, coded));
+    }
+
+    /// Appends a column.
+    pub fn push(&mut self, coded: &CodedRow) {
+        let (column, bias) = (self.len, dots::range(self.level).1);
+        for (packed, quad) in
+            self.packed[column / GROUP * self.quads..][..self.quads].iter_mut().zip(&coded.quads)
+        {
+            packed.0[column % GROUP] =
+                u32::from_ne_bytes(quad.to_ne_bytes().map(|byte| byte.wrapping_sub(bias)));
+        }
+        self.offsets[column] = -i32::from(bias) * coded.sum;
+        (self.scales[column], self.squares[column], self.errors[column]) =
+            (coded.scale, coded.square, coded.error);
+        self.len += 1;
+    }
+
+    /// The number of groups of columns.
+    pub fn groups(&self) -> usize {
+        self.offsets.len() / GROUP
+    }
+
+    /// The integer products of `R` rows with each group of columns. `R` is even; 8 fills the registers.
+    pub fn dots<const R: usize>(&self, rows: [&[u32]; R], products: &mut [[[i32; GROUP]; R]]) {
+        dots::multiply(self.level, rows, self.quads, &self.packed, self.offsets.as_chunks().0, products);
+    }
+}
+
+#[inline(always)]
+fn encode<S: Simd>(simd: S, (greatest_code, bias): (f32, u8), values: &mut [f32], coded: &mut CodedRow) {
+    let zero = f32x16::splat(simd, 0.0);
+    let (chunks, mut greatest) = (values.as_chunks_mut::<16>().0, zero);
+    for chunk in chunks.iter() {
+        greatest = greatest.max(f32x16::load_array_ref(simd, chunk).abs());
+    }
+    let scale = (greatest.reduce_max() / greatest_code).max(1e-18);
+    let (mut sums, mut squares, mut errors) = (i32x16::splat(simd, 0), i32x16::splat(simd, 0), zero);
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut coded.quads);
+    for (chunk, bytes) in chunks.iter_mut().zip(bytes.as_chunks_mut::<16>().0) {
+        let exact = f32x16::load_array_ref(simd, chunk);
+        let rounded = (exact * scale.recip()).round_ties_even();
+        let (codes, remainder) = (rounded.to_int::<i32x16<S>>(), exact - rounded * scale);
+        (sums, squares, errors) = (sums + codes, squares + codes * codes, errors + remainder * remainder);
+        remainder.store_array(chunk);
+        for (byte, code) in bytes.iter_mut().zip(codes.to_array()) {
+            *byte = (code as u8).wrapping_add(bias);
+        }
+    }
+    (coded.scale, coded.sum) = (scale, sums.reduce_sum());
+    coded.square = squares.reduce_sum() as f32 * scale * scale;
+    // The margins cover the rounding of these sums, and of the values on their way to single precision.
+    coded.error = errors.reduce_sum().sqrt() * 1.001 + coded.square.sqrt() * 1e-6 + 1e-16;
+}

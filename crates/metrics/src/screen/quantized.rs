@@ -1,0 +1,328 @@
+//! The 8-bit screen for Euclidean coordinates.
+//!
+//! Each row is rounded as an offset from its block's centre, so precision follows the spread of a block and not
+//! of the data. For rounded offsets x and y in blocks whose centres differ by Δ,
+//!
+//! ‖x − y + Δ‖² = (‖x‖² + 2 x·Δ + ‖Δ‖²) + (‖y‖² − 2 y·Δ) − 2 x·y,
+//!
+//! which is a term for the row, a term for the column and one integer product. By the triangle inequality its
+//! root differs from the true distance by at most the rounding errors of x, y and Δ.
+
+use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
+use rayon::prelude::*;
+use ryvas_core::{simd::Level, vectorized};
+
+use super::blocks::{self, BLOCK, squared_distance};
+use super::{Candidate, CodedRow, Codes, Columns, GROUP, Gate, Layout, Screen, set_bits};
+use crate::{Coordinates, Norm};
+
+/// The rows of one integer product.
+const ROWS: usize = 8;
+
+/// Bounds the single-precision rounding of a squared distance, as a share of its terms' size.
+const ROUNDING: f32 = 2e-6;
+
+/// A screen for spaces whose [`Coordinates`] sum squares. It measures the distance between coordinates.
+pub struct QuantizedScreen<'a> {
+    points: Coordinates<'a>,
+    layout: Layout,
+    blocks: Vec<Block>,
+    /// The measure of a distance of 1 between coordinates; it keeps squares within single precision.
+    unit: f64,
+}
+
+struct Block {
+    center: Vec<f64>,
+    /// At least the length of any offset, rounded or not.
+    radius: f32,
+    greatest_error: f32,
+    columns: Codes,
+    rows: Vec<u32>,
+}
+
+impl<'a> QuantizedScreen<'a> {
+    /// A screen over these sets of rows, if the coordinates allow one.
+    pub fn new(points: Coordinates<'a>, sets: &[&[u32]]) -> Option<Self> {
+        if points.norm() != Norm::Squares || points.width() > Codes::MAX_WIDTH {
+            return None;
+        }
+        let layout = Layout::new(sets, |rows| blocks::cut(&points, rows));
+        let rows_of = || layout.blocks.par_iter().map(|span| &layout.order[span.clone()]);
+        let (centers, magnitudes): (Vec<_>, Vec<_>) =
+            rows_of().map(|rows| center_and_magnitude(&points, rows)).unzip();
+        let unit = 1e6 / magnitudes.into_iter().fold(1e-200, f64::max);
+        let level = ryvas_core::simd::level();
+        let blocks = rows_of()
+            .zip(centers)
+            .map(|(rows, center)| Block::new(level, &points, rows, center, unit))
+            .collect();
+        Some(Self { points, layout, blocks, unit })
+    }
+}
+
+fn center_and_magnitude(points: &Coordinates<'_>, rows: &[u32]) -> (Vec<f64>, f64) {
+    let [mut point, mut center, mut greatest] =
+        [(); 3].map(|()| vec![0.0; points.width().next_multiple_of(16)]);
+    let share = 1.0 / rows.len() as f64;
+    vectorized!(_ => for &row in rows {
+        points.write(row as usize, &mut point);
+        for ((center, greatest), value) in center.iter_mut().zip(&mut greatest).zip(&point) {
+            (*center, *greatest) = (*center + value * share, value.abs().max(*greatest));
+        }
+    });
+    (center, greatest.into_iter().fold(0.0, f64::max))
+}
+
+impl Block {
+    fn new(level: Level, points: &Coordinates<'_>, rows: &[u32], center: Vec<f64>, unit: f64) -> Self {
+        let (mut point, mut offset) = (vec![0.0; center.len()], vec![0.0; center.len()]);
+        let (quads, mut coded) = (points.width().div_ceil(4), CodedRow::default());
+        let columns = Codes::new(level, points.width(), rows.len());
+        let mut block = Self {
+            center,
+            radius: 0.0,
+            greatest_error: 0.0,
+            columns,
+            rows: Vec::with_capacity(rows.len() * quads),
+        };
+        for &row in rows {
+            vectorized!(_ => {
+                points.write(row as usize, &mut point);
+                write_offset(&point, &block.center, unit, &mut offset);
+            });
+            block.columns.encode(&mut offset, &mut coded);
+            block.columns.push(&coded);
+            block.rows.extend_from_slice(&coded.quads[..quads]);
+            block.radius = block.radius.max(coded.square.sqrt() + coded.error);
+            block.greatest_error = block.greatest_error.max(coded.error);
+        }
+        block
+    }
+
+    /// Each rounded offset's product with the sum of two rounded vectors.
+    #[inline(always)]
+    fn project(&self, parts: &[CodedRow; 2], along: &mut [f32; BLOCK]) {
+        let mut products = [[[0; GROUP]; 2]; BLOCK / GROUP];
+        self.columns.dots([&parts[0].quads[..], &parts[1].quads[..]], &mut products);
+        let groups =
+            along.as_chunks_mut::<GROUP>().0.iter_mut().zip(self.columns.scales.as_chunks::<GROUP>().0);
+        for ((along, scales), [coarse, fine]) in groups.zip(&products) {
+            for at in 0..GROUP {
+                along[at] =
+                    (coarse[at] as f32 * parts[0].scale + fine[at] as f32 * parts[1].scale) * scales[at];
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn write_offset(point: &[f64], center: &[f64], unit: f64, offset: &mut [f32]) {
+    for ((offset, value), center) in offset.iter_mut().zip(point).zip(center) {
+        *offset = ((value - center) * unit) as f32;
+    }
+}
+
+impl Screen for QuantizedScreen<'_> {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn is_exact(&self) -> bool {
+        false
+    }
+
+    fn bracket(&self, distance: f64) -> (f64, f64) {
+        let (below, above) = self.points.keys_around(distance);
+        (below.sqrt() * self.unit, above.sqrt() * self.unit)
+    }
+
+    fn apart(&self, a: usize, b: usize) -> f64 {
+        let (a, b) = (&self.blocks[a].center, &self.blocks[b].center);
+        vectorized!(simd => squared_distance(simd, a, b)).sqrt() * self.unit * (1.0 - 1e-9)
+    }
+
+    fn radius(&self, block: usize) -> f64 {
+        self.blocks[block].radius.into()
+    }
+
+    fn rows_at_once(&self) -> usize {
+        BLOCK
+    }
+
+    fn columns(&self, block: usize) -> Box<dyn Columns + '_> {
+        Box::new(QuantizedColumns {
+            screen: self,
+            block,
+            shift: vec![0.0; self.blocks[block].center.len()],
+            parts: Default::default(),
+            open_rows: Vec::new(),
+            terms: Terms::default(),
+            products: [[[0; GROUP]; ROWS]; _],
+        })
+    }
+}
+
+#[repr(C, align(64))]
+struct QuantizedColumns<'s> {
+    products: [[[i32; GROUP]; ROWS]; BLOCK / GROUP],
+    terms: Terms,
+    screen: &'s QuantizedScreen<'s>,
+    block: usize,
+    shift: Vec<f32>,
+    /// Δ, rounded, and what that left over, rounded again.
+    parts: [CodedRow; 2],
+    open_rows: Vec<usize>,
+}
+
+/// What a pair of blocks fixes for each of their rows and columns.
+#[repr(C, align(64))]
+struct Terms {
+    rows: [f32; BLOCK],
+    columns: [f32; BLOCK],
+    /// The greatest rounded square that may be within each column's limit.
+    column_cutoffs: [f32; BLOCK],
+    column_tags: [u32; BLOCK],
+    /// The error of Δ, and of single precision in a square.
+    shift_error: f32,
+    slack: f32,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        let zeros = [0.0; BLOCK];
+        Self {
+            rows: zeros,
+            columns: zeros,
+            column_cutoffs: zeros,
+            column_tags: [0; BLOCK],
+            shift_error: 0.0,
+            slack: 0.0,
+        }
+    }
+}
+
+impl Terms {
+    #[inline(always)]
+    fn cutoff(&self, limit: f64, errors: f32) -> f32 {
+        let reach = limit as f32 + errors + self.shift_error;
+        if limit < 0.0 { f32::NEG_INFINITY } else { reach * reach * (1.0 + ROUNDING) + self.slack }
+    }
+}
+
+impl Columns for QuantizedColumns<'_> {
+    fn screen(&mut self, gate: &Gate<'_>, passed: &mut Vec<Candidate>) {
+        vectorized!(simd => {
+            self.prepare(simd, gate);
+            let (rows, columns) = (&self.screen.blocks[gate.row_block], &self.screen.blocks[self.block]);
+            let quads = self.screen.points.width().div_ceil(4);
+            for first in (0..self.open_rows.len()).step_by(ROWS) {
+                let open = &self.open_rows[first..self.open_rows.len().min(first + ROWS)];
+                let codes = std::array::from_fn(|nth| &rows.rows[open[nth.min(open.len() - 1)] * quads..][..quads]);
+                columns.columns.dots(codes, &mut self.products);
+                for (nth, &row) in open.iter().enumerate() {
+                    self.sift(simd, gate, row, nth, passed);
+                }
+            }
+        });
+    }
+}
+
+impl QuantizedColumns<'_> {
+    /// Fills the terms, and lists the rows that the plane between the blocks does not rule out.
+    #[inline(always)]
+    fn prepare<S: Simd>(&mut self, simd: S, gate: &Gate<'_>) {
+        let (screen, terms) = (self.screen, &mut self.terms);
+        let (rows, columns, width) =
+            (&screen.blocks[gate.row_block], &screen.blocks[self.block], gate.column_limits.len());
+        write_offset(&rows.center, &columns.center, screen.unit, &mut self.shift);
+        self.parts.iter_mut().for_each(|part| columns.columns.encode(&mut self.shift, part));
+        rows.project(&self.parts, &mut terms.rows);
+        columns.project(&self.parts, &mut terms.columns);
+
+        let apart = (squared_distance(simd, &rows.center, &columns.center).sqrt() * screen.unit) as f32;
+        let size = apart + rows.radius + columns.radius;
+        terms.shift_error = self.parts[1].error + apart * 1e-6;
+        // The square of Δ is that of the true vector, which the rounded one misses by its error.
+        terms.slack = ROUNDING * size * size + (2.0 * apart + terms.shift_error) * terms.shift_error;
+
+        let foremost = terms.columns[..width].iter().fold(f32::MIN, |foremost, &along| foremost.max(along));
+        let widest = gate.column_limits.iter().fold(-1.0, |widest: f64, &limit| widest.max(limit));
+        let margin = rows.greatest_error + columns.greatest_error + terms.shift_error;
+        let first = screen.layout.blocks[gate.row_block].start;
+        self.open_rows.clear();
+        for (row, &limit) in (gate.rows.start - first..).zip(gate.row_limits) {
+            let (along, limit) = (terms.rows[row], limit.max(widest) as f32);
+            if limit >= 0.0
+                && along + apart * apart - foremost - terms.slack
+                    <= (limit + margin) * apart.max(1e-18) * 1.001
+            {
+                self.open_rows.push(row);
+            }
+            terms.rows[row] = rows.columns.squares[row] + 2.0 * along + apart * apart;
+        }
+        for (at, (&limit, error)) in
+            gate.column_limits.iter().zip(&columns.columns.errors).enumerate().take(BLOCK)
+        {
+            terms.column_cutoffs[at] = terms.cutoff(limit, error + rows.greatest_error);
+        }
+        for (term, square) in terms.columns.iter_mut().zip(&columns.columns.squares) {
+            *term = square - 2.0 * *term;
+        }
+        // NaN fails every comparison, so the padding never passes.
+        terms.columns[width..width.next_multiple_of(GROUP)].fill(f32::NAN);
+        if let Some((_, tags)) = gate.tags {
+            terms.column_tags[..width].copy_from_slice(tags);
+        }
+    }
+
+    /// Passes the pairs of the block's row `row`, whose products are the `nth` of each group.
+    #[inline(always)]
+    fn sift<S: Simd>(&self, simd: S, gate: &Gate<'_>, row: usize, nth: usize, passed: &mut Vec<Candidate>) {
+        let (screen, terms) = (self.screen, &self.terms);
+        let (rows, columns) = (&screen.blocks[gate.row_block], &screen.blocks[self.block]);
+        let (position, first_column) =
+            (screen.layout.blocks[gate.row_block].start + row, screen.layout.blocks[self.block].start);
+        let (limit, error) = (gate.row_limits[position - gate.rows.start], rows.columns.errors[row]);
+        let (term, factor) = (terms.rows[row], -2.0 * rows.columns.scales[row]);
+        let cutoff = terms.cutoff(limit, error + columns.greatest_error);
+        let tag = gate.tags.map(|(tags, _)| tags[position - gate.rows.start]);
+
+        let mut masks = [0u32; BLOCK / GROUP];
+        let groups = masks.iter_mut().zip(&self.products).zip(columns.columns.scales.as_chunks::<GROUP>().0);
+        for (group, ((mask, products), scales)) in groups.enumerate() {
+            for half in [0, 16] {
+                let lanes = group * GROUP + half..group * GROUP + half + 16;
+                let products: f32x16<S> =
+                    i32x16::from_slice(simd, &products[nth][half..half + 16]).to_float();
+                let sums = f32x16::from_slice(simd, &terms.columns[lanes.clone()]) + term;
+                let squares =
+                    (products * factor).mul_add(f32x16::from_slice(simd, &scales[half..half + 16]), sums);
+                let mut passes = squares
+                    .simd_le(f32x16::from_slice(simd, &terms.column_cutoffs[lanes.clone()]).max(cutoff));
+                if let Some(tag) = tag {
+                    passes &= u32x16::from_slice(simd, &terms.column_tags[lanes]).simd_ne(tag);
+                }
+                *mask |= (passes.to_bitmask() as u32) << half;
+            }
+        }
+        let groups_hit = !u32x16::load_array(simd, masks).simd_eq(0).to_bitmask() & 0xffff;
+        for group in set_bits(groups_hit) {
+            for lane in set_bits(masks[group].into()) {
+                let at = group * GROUP + lane;
+                let product = self.products[group][nth][lane] as f32 * factor * columns.columns.scales[at];
+                let square = product + (terms.columns[at] + term);
+                let errors = error + columns.columns.errors[at] + terms.shift_error;
+                let low = f64::from(((square - terms.slack).max(0.0).sqrt() - errors).max(0.0));
+                let high = f64::from((square + terms.slack).sqrt() + errors);
+                if low <= limit.max(gate.column_limits[at]) && (gate.row_block != self.block || at > row) {
+                    passed.push(Candidate {
+                        row: position as u32,
+                        column: (first_column + at) as u32,
+                        low,
+                        high,
+                    });
+                }
+            }
+        }
+    }
+}
