@@ -33,6 +33,11 @@ pub trait Partners {
 
     /// Makes the next cluster out of two.
     fn merge(&mut self, step: Step) -> Result<()>;
+
+    /// Whether merging is to stop here.
+    fn is_exhausted(&self) -> bool {
+        false
+    }
 }
 
 /// Merges the pair with the highest score until `stop_at` of the `clusters` remain or none has a partner.
@@ -53,7 +58,7 @@ pub fn merge_greedily(
     let mut offers: BinaryHeap<_> =
         (0..).zip(partners.first_best(clusters as u32)).filter_map(offer).collect();
     let (mut is_merged, mut steps) = (vec![false; clusters + wanted], Vec::with_capacity(wanted));
-    while steps.len() < wanted {
+    while steps.len() < wanted && !partners.is_exhausted() {
         let Some(Offer { score, mut cluster, partner }) = offers.pop() else { break };
         if is_merged[cluster as usize] {
             continue;

@@ -1,8 +1,8 @@
 //! The entry point for agglomeration: the checks, and the choice of algorithm.
 
 use ryvas_core::{Control, Dendrogram, Error, Result, Rows, match_numeric};
-use ryvas_graph::Distinct;
 use ryvas_graph::merging::merge_greedily;
+use ryvas_graph::{Distinct, knn};
 use ryvas_metrics::{Coordinates, Metric, Norm, Space, Subset};
 
 use crate::centers::{Centers, TREE_WIDTH};
@@ -17,9 +17,9 @@ use crate::{Linkage, divisive_mst, farthest, matrix, rounds};
 /// `weights` count as copies of the rows. A space without a metric of its own, such as a matrix, is taken to be
 /// Euclidean where the linkage needs that.
 ///
-/// Memory is linear in the rows, but for a matrix of the last few thousand clusters that is skipped if it is over
-/// budget. Group-average linkage needs the matrix of all rows, and so do centroid and median linkage of anything
-/// but dense rows.
+/// Memory is linear in the rows, but for a matrix of the last clusters that stays within 640 MiB and the budget.
+/// Group-average linkage can need a matrix of all rows, and so can centroid and median linkage of anything but
+/// dense rows.
 pub fn linkage(
     space: &dyn Space,
     linkage: Linkage,
@@ -36,14 +36,15 @@ pub fn linkage(
     let subset = kinds.has_copies().then(|| Subset::new(space, kinds.firsts()));
     let distinct = subset.as_ref().map_or(space, |subset| subset);
     let job = Job { distinct, sizes: kinds.totals(weights), history, control };
-    let tree = match (linkage, space.content(), distinct.coordinates()) {
+    // The merges hand out many small tasks, which costs far less from inside the pool.
+    let tree = rayon::scope(|_| match (linkage, space.content(), distinct.coordinates()) {
         _ if kinds.len() < 2 => job.history.in_order(|value| value),
         (Linkage::Centroid | Linkage::Median, Some((all, metric)), None) => {
             job.by_dense_copy(linkage, all.select(kinds.firsts()), metric)
         }
         (_, Some((_, metric)), Some(points)) => job.by_points(linkage, points, metric),
         _ => job.by_distances(linkage),
-    };
+    });
     space.check().and(tree)
 }
 
@@ -58,10 +59,16 @@ struct Job<'j> {
 impl<'j> Job<'j> {
     fn by_points(mut self, linkage: Linkage, points: Coordinates<'j>, metric: Metric) -> Result<Dendrogram> {
         let is_convex = !matches!(points.norm(), Norm::Unequal | Norm::Powers(..1.0));
-        let is_narrow = points.width() <= TREE_WIDTH && is_convex;
+        // The looser that centres bound a linkage, the fewer the dimensions in which they rule out enough.
+        let widest = match linkage {
+            Linkage::Ward => TREE_WIDTH,
+            Linkage::Complete => farthest::WIDEST,
+            _ => 6,
+        };
+        let is_narrow = points.width() <= widest && is_convex;
         // Clusters on a line never overlap, so the mean of their distances is the distance of their means.
         let is_line = points.width() == 1 && is_minkowski(metric);
-        let (len, height) = (self.sizes.len(), |key| points.distance(key));
+        let (len, control, height) = (self.sizes.len(), self.control, |key| points.distance(key));
         let centers = || Centers::new(linkage, points, points.norm(), &self.sizes);
         let steps = match linkage {
             Linkage::Centroid | Linkage::Median => {
@@ -72,22 +79,17 @@ impl<'j> Job<'j> {
             _ if !(is_narrow || is_line) => return self.by_distances(linkage),
             Linkage::Average | Linkage::Weighted if !is_line => {
                 let mut members = self.members(linkage);
-                let mut means = Means { members: &mut members, points, most_rows: len / 256 };
-                let stage = self.control.stage("merging small clusters", len - 1);
-                let mut screened = Screened::new(centers(), &mut means);
-                self.history.extend(&rayon::scope(|_| merge_reciprocal(&mut screened, len, &stage))?);
+                let mut means = Means { members: &mut members, points, most_rows: (len / 256).max(8) };
+                let steps = merge_reciprocal(&mut Screened::new(centers(), &mut means), len, control)?;
+                self.history.extend(&steps);
                 self.history.renumber(&members.renumber());
                 return self.finish(members);
             }
             Linkage::Complete => {
-                let stage = self.control.stage("merging clusters", len - 1);
-                merge_reciprocal(
-                    &mut Screened::new(centers(), &mut *farthest::measure(points, len)),
-                    len,
-                    &stage,
-                )?
+                let mut measure = farthest::measure(points, len);
+                merge_reciprocal(&mut Screened::new(centers(), &mut *measure), len, control)?
             }
-            _ => merge_reciprocal(&mut centers(), len, &self.control.stage("merging clusters", len - 1))?,
+            _ => merge_reciprocal(&mut centers(), len, control)?,
         };
         self.history.extend(&steps);
         self.history.sorted(height)
@@ -120,14 +122,14 @@ impl<'j> Job<'j> {
 
     fn closest_first(mut self, mut centers: Centers, height: impl Fn(f64) -> f64) -> Result<Dendrogram> {
         let (len, control) = (self.sizes.len(), self.control);
-        self.history.extend(&rayon::scope(|_| merge_greedily(&mut centers, len, 1, control))?);
+        if centers.is_scanned() {
+            centers.start_from(knn(self.distinct, 1, control)?.rows());
+        }
+        self.history.extend(&merge_greedily(&mut centers, len, 1, control)?);
         self.history.in_order(height)
     }
 
     fn by_distances(self, linkage: Linkage) -> Result<Dendrogram> {
-        if linkage.is_squared() || linkage == Linkage::GroupAverage {
-            check_scale(self.distinct, linkage)?;
-        }
         let members = self.members(linkage);
         self.finish(members)
     }
@@ -176,25 +178,11 @@ fn check_metric(space: &dyn Space, linkage: Linkage) -> Result<()> {
 pub(crate) const LEAST_WEIGHT: f64 = 1e-15;
 
 pub(crate) fn check_weights(weights: Option<&[f64]>, rows: usize, least: f64) -> Result<()> {
+    ryvas_graph::check_weights(weights, rows)?;
     let Some(weights) = weights else { return Ok(()) };
-    if weights.len() != rows {
-        return Err(Error::input(format!("there are {} weights for {rows} rows", weights.len())));
-    }
     let most = 1e15;
     let Some(row) = weights.iter().position(|weight| !(least..=most).contains(weight)) else { return Ok(()) };
     let problem =
         format!("its weight is {}, but this linkage needs weights from {least:e} to {most:e}", weights[row]);
     Err(Error::Row { row, problem })
-}
-
-/// Refuses distances whose squares or sums would leave the range of `f64`.
-fn check_scale(space: &dyn Space, linkage: Linkage) -> Result<()> {
-    let greatest = (1..space.len()).fold(0.0, |greatest: f64, row| greatest.max(space.distance(0, row)));
-    if greatest != 0.0 && !(1e-135..1e135).contains(&greatest) {
-        let problem = format!(
-            "distances that reach {greatest:e} are out of range for {linkage} linkage; scale them first"
-        );
-        return Err(Error::input(problem));
-    }
-    Ok(())
 }

@@ -28,6 +28,7 @@ pub(crate) struct Centers {
     /// The place of each unmerged cluster.
     places: Vec<u32>,
     unmerged: usize,
+    first_best: Option<Vec<Option<(u32, f64)>>>,
 }
 
 /// Places in blocks of eight. A block holds a vector for each axis, then one of sizes.
@@ -131,11 +132,29 @@ impl Centers {
             points.write(row, &mut cells[..width]);
             cells[width] = sizes[row];
         });
-        let mut centers = Self { linkage, norm, table, regions: None, places, unmerged: sizes.len() };
+        let mut centers =
+            Self { linkage, norm, table, regions: None, places, unmerged: sizes.len(), first_best: None };
         if width <= TREE_WIDTH {
             centers.rebuild();
         }
         centers
+    }
+
+    /// Whether a search has to visit every centre.
+    pub(crate) fn is_scanned(&self) -> bool {
+        self.regions.is_none()
+    }
+
+    /// Spares the first searches, given each cluster's nearest. Sizes must not count.
+    pub(crate) fn start_from(&mut self, nearest: &[u32]) {
+        let table = &self.table;
+        let best = |(&own, &other): (&u32, &u32)| {
+            let places = [own, self.places[other as usize]].map(|place| place as usize);
+            let differences =
+                (0..table.width).map(|axis| table.get(places[0], axis) - table.get(places[1], axis));
+            Some((other, -differences.fold(0.0, |key, difference| self.norm.fold(key, difference))))
+        };
+        self.first_best = Some(self.places.par_iter().zip(nearest).map(best).collect());
     }
 
     /// Drops the vacant places, and in few dimensions sorts the others into a new tree.
@@ -180,7 +199,7 @@ impl Centers {
 
     /// The nearest cluster and its value. In many dimensions only older clusters are considered.
     pub(crate) fn nearest(&self, cluster: u32) -> Option<(u32, f64)> {
-        if self.regions.is_none() {
+        if self.is_scanned() {
             return self.nearest_older(cluster);
         }
         let mut nearest = None;
@@ -215,6 +234,9 @@ impl Partners for Centers {
     }
 
     fn first_best(&mut self, clusters: u32) -> Vec<Option<(u32, f64)>> {
+        if let Some(known) = self.first_best.take() {
+            return known;
+        }
         let nearest = (0..clusters).into_par_iter().with_min_len(256).map(|cluster| self.nearest(cluster));
         nearest.map(|nearest| nearest.map(|(other, value)| (other, -value))).collect()
     }

@@ -1,6 +1,6 @@
 //! The nearest-neighbour chain, for reducible linkages.
 
-use ryvas_core::{Result, Stage};
+use ryvas_core::{Control, Result};
 use ryvas_graph::merging::{Partners, Step};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,9 +18,10 @@ enum State {
 pub(crate) fn merge_reciprocal(
     partners: &mut dyn Partners,
     clusters: usize,
-    stage: &Stage,
+    control: &Control,
 ) -> Result<Vec<Step>> {
     const REPORT_EVERY: usize = 64;
+    let stage = control.stage("merging clusters", clusters - 1);
     let (mut states, mut steps) = (vec![State::Free; clusters], Vec::new());
     // Each cluster is the nearest of the one before, with this score.
     let mut chain: Vec<(u32, f64)> = Vec::new();

@@ -3,9 +3,11 @@
 use ryvas_graph::merging::Step;
 use ryvas_metrics::{Coordinates, Norm, with_fixed_norm};
 
-use crate::centers::TREE_WIDTH;
 use crate::rule::greater;
 use crate::screened::Measure;
+
+/// The most coordinates that a point may have.
+pub(crate) const WIDEST: usize = 3;
 
 /// Complete linkage, with keys for values. Points are padded with zeros to `W` coordinates.
 struct Farthest<const W: usize> {
@@ -14,8 +16,8 @@ struct Farthest<const W: usize> {
 }
 
 /// Measures clusters that start as the first `len` points.
-pub(crate) fn measure(points: Coordinates, len: usize) -> Box<dyn Measure + Send> {
-    fn padded<const W: usize>(points: Coordinates, len: usize) -> Box<dyn Measure + Send> {
+pub(crate) fn measure(points: Coordinates, len: usize) -> Box<dyn Measure> {
+    fn padded<const W: usize>(points: Coordinates, len: usize) -> Box<dyn Measure> {
         let single = |row| {
             let mut point = [0.0; W];
             points.write(row, &mut point);
@@ -25,8 +27,7 @@ pub(crate) fn measure(points: Coordinates, len: usize) -> Box<dyn Measure + Send
     }
     match points.width() {
         ..=2 => padded::<2>(points, len),
-        3..=4 => padded::<4>(points, len),
-        _ => padded::<TREE_WIDTH>(points, len),
+        _ => padded::<WIDEST>(points, len),
     }
 }
 

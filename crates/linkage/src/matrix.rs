@@ -1,44 +1,78 @@
 //! Agglomeration on the matrix of all values between clusters.
 //!
 //! A cluster's row holds its values to the clusters before it, and a merged cluster goes last. So a search reads
-//! one row, a merge writes one row, and columns are never written.
+//! one row, a merge writes one row, and columns are never written. Clusters of a single row come first, and their
+//! values to each other need not be stored.
 
 use rayon::prelude::*;
 use ryvas_core::{Control, Result, condensed_len, vectorized};
 use ryvas_graph::merging::{Partners, Step, merge_greedily};
+use ryvas_metrics::{Panel, Space};
 
+use crate::members::Members;
 use crate::rule::{Linkage, Summary, Union};
 
-/// The most memory that the matrix of `clusters` takes: merged rows add up to half as much again.
+/// The fewest chunks that are worth handing to another thread.
+const CHUNKS_A_TASK: usize = 2;
+
+/// The most memory that a matrix of `clusters` takes, as merged rows can add half as much again.
 pub(crate) fn bytes(clusters: usize) -> u64 {
     condensed_len(clusters).saturating_mul(12)
 }
 
-/// Merges all clusters. `rows[c]` holds the values from `c` to each cluster before it.
-pub(crate) fn merge_all(
-    linkage: Linkage,
-    rows: Vec<Vec<f64>>,
-    summaries: Vec<Summary>,
+/// Merges the closest clusters until one is left or the matrix has outgrown `most_bytes`. The values among the
+/// first `unstored` clusters, which must be single rows, are computed when needed.
+pub(crate) fn merge_closest(
+    members: &Members,
+    unstored: usize,
+    most_bytes: u64,
     control: &Control,
 ) -> Result<Vec<Step>> {
-    let count = rows.len();
-    let numbers: Vec<u32> = (0..count as u32).collect();
+    let (count, masks) = (members.len(), vec![0.0; members.len()]);
+    let scanned =
+        members.scan(true, &control.stage("measuring distances", members.space.len()), |place, row| {
+            let nearest = vectorized!(_ => least(&row, &masks)).map(|(other, value)| (other as u32, -value));
+            (nearest, if place < unstored { Vec::new() } else { row })
+        })?;
+    let (first_best, rows): (_, Vec<_>) = scanned.into_iter().unzip();
     let mut matrix = Matrix {
-        linkage,
+        linkage: members.linkage,
+        space: members.space,
+        singles: (0..unstored as u32).map(|place| members.rows(place)[0].0).collect(),
+        panels: Vec::new(),
+        chunk: members.space.panel_width().max(512),
+        stored: rows.iter().map(Vec::len).sum(),
+        most_stored: most_bytes / 8,
         rows,
-        summaries,
-        masks: vec![0.0; count],
-        clusters: numbers.clone(),
-        places: numbers,
-        unmerged: count,
+        summaries: members.summaries(),
+        masks,
+        clusters: (0..count as u32).collect(),
+        places: (0..count as u32).collect(),
+        first_best,
+        room: room(count),
     };
-    // Inside the pool, handing half of a column to another thread costs far less.
-    rayon::scope(|_| merge_greedily(&mut matrix, count, 1, control))
+    matrix.lay_out_singles();
+    merge_greedily(&mut matrix, count, 1, control)
 }
 
-struct Matrix {
+/// The places that may be used before the gaps are closed.
+fn room(clusters: usize) -> usize {
+    clusters + clusters / 8 + 1
+}
+
+struct Matrix<'s> {
     linkage: Linkage,
+    space: &'s dyn Space,
+    /// The rows of the space at the first places, whose values to each other are not stored.
+    singles: Vec<u32>,
+    /// A panel for each chunk of the singles.
+    panels: Vec<Box<dyn Panel + 's>>,
+    chunk: usize,
+    /// Empty for singles, and at a place whose cluster is merged.
     rows: Vec<Vec<f64>>,
+    /// How many values the rows hold.
+    stored: usize,
+    most_stored: u64,
     summaries: Vec<Summary>,
     /// 0, or infinity at a place whose cluster is merged.
     masks: Vec<f64>,
@@ -46,74 +80,105 @@ struct Matrix {
     clusters: Vec<u32>,
     /// The place of each unmerged cluster.
     places: Vec<u32>,
-    unmerged: usize,
+    first_best: Vec<Option<(u32, f64)>>,
+    room: usize,
 }
 
-impl Matrix {
-    fn nearest(&self, cluster: u32) -> Option<(u32, f64)> {
-        let row = &self.rows[self.places[cluster as usize] as usize];
-        let (place, value) = vectorized!(_ => least(row, &self.masks))?;
-        Some((self.clusters[place], -value))
+impl Matrix<'_> {
+    /// Writes the values from `place` to the places of chunk `number`. Those to merged clusters mean nothing.
+    fn read(&self, place: usize, number: usize, values: &mut [f64]) {
+        let start = number * self.chunk;
+        let in_row = if place < self.singles.len() { self.singles.len() } else { place };
+        let (before, after) = values.split_at_mut(in_row.saturating_sub(start).min(values.len()));
+        match self.singles.get(place) {
+            _ if before.is_empty() => (),
+            Some(&row) => {
+                self.panels[number].fill(&[row], before);
+                if self.linkage.is_squared() {
+                    vectorized!(_ => before.iter_mut().for_each(|distance| *distance *= *distance));
+                }
+                self.linkage.to_values(before, self.summaries[place], &self.summaries[start..]);
+            }
+            None => before.copy_from_slice(&self.rows[place][start..][..before.len()]),
+        }
+        for (value, row) in after.iter_mut().zip(&self.rows[start + before.len()..]) {
+            *value = *row.get(place).unwrap_or(&0.0);
+        }
     }
 
-    /// Removes a row, and lengthens it by its column to reach all places.
-    fn take_row_and_column(&mut self, place: usize) -> Vec<f64> {
-        const CHUNK: usize = 1024;
-        let mut values = std::mem::take(&mut self.rows[place]);
-        values.resize(self.rows.len(), 0.0);
-        let read = |(values, rows): (&mut [f64], &[Vec<f64>])| {
-            for (value, row) in values.iter_mut().zip(rows) {
-                *value = *row.get(place).unwrap_or(&0.0);
-            }
-        };
-        values[place..].par_chunks_mut(CHUNK).zip(self.rows[place..].par_chunks(CHUNK)).for_each(read);
-        values
+    /// The values from the single at `place` to the places before it.
+    fn row_of_single(&self, place: usize) -> Vec<f64> {
+        let mut row = vec![0.0; place.next_multiple_of(self.chunk).min(self.singles.len())];
+        let chunks = row.par_chunks_mut(self.chunk).enumerate().with_min_len(CHUNKS_A_TASK);
+        chunks.for_each(|(number, values)| self.read(place, number, values));
+        row.truncate(place);
+        row
+    }
+
+    fn lay_out_singles(&mut self) {
+        self.panels = self.singles.par_chunks(self.chunk).map(|rows| self.space.panel(rows)).collect();
     }
 
     /// Closes the gaps that merged clusters have left.
     fn compact(&mut self) {
         let kept: Vec<usize> = (0..self.rows.len()).filter(|&place| self.masks[place] == 0.0).collect();
-        self.rows = kept.iter().map(|&place| std::mem::take(&mut self.rows[place])).collect();
-        self.rows.par_iter_mut().enumerate().with_max_len(64).for_each(|(place, row)| {
-            kept[..place].iter().enumerate().for_each(|(to, &from)| row[to] = row[from]);
-            row.truncate(place);
-        });
+        self.singles = kept.iter().filter_map(|&place| self.singles.get(place).copied()).collect();
+        self.lay_out_singles();
+        let rows: Vec<_> = kept.iter().map(|&place| std::mem::take(&mut self.rows[place])).collect();
+        let narrowed = |(place, row): (usize, Vec<f64>)| {
+            kept[..place.min(row.len())].iter().map(|&from| row[from]).collect()
+        };
+        self.rows = rows.into_par_iter().enumerate().with_max_len(64).map(narrowed).collect();
+        self.stored = self.rows.iter().map(Vec::len).sum();
         self.summaries = kept.iter().map(|&place| self.summaries[place]).collect();
         self.clusters = kept.iter().map(|&place| self.clusters[place]).collect();
-        self.masks = vec![0.0; kept.len()];
+        (self.masks, self.room) = (vec![0.0; kept.len()], room(kept.len()));
         (0..).zip(&self.clusters).for_each(|(place, &cluster)| self.places[cluster as usize] = place);
     }
 }
 
-impl Partners for Matrix {
+impl Partners for Matrix<'_> {
     fn best(&mut self, cluster: u32) -> Option<(u32, f64)> {
-        self.nearest(cluster)
+        let place = self.places[cluster as usize] as usize;
+        let row = if place < self.singles.len() { &self.row_of_single(place) } else { &self.rows[place] };
+        let (place, value) = vectorized!(_ => least(row, &self.masks))?;
+        Some((self.clusters[place], -value))
     }
 
-    fn first_best(&mut self, clusters: u32) -> Vec<Option<(u32, f64)>> {
-        (0..clusters).into_par_iter().with_max_len(64).map(|cluster| self.nearest(cluster)).collect()
+    fn first_best(&mut self, _clusters: u32) -> Vec<Option<(u32, f64)>> {
+        std::mem::take(&mut self.first_best)
     }
 
     fn merge(&mut self, step: Step) -> Result<()> {
         let parts = [step.left, step.right].map(|part| self.places[part as usize] as usize);
         let union = Union::new(self.linkage, parts.map(|place| self.summaries[place]), -step.score);
-        let [to_left, mut row] = parts.map(|place| self.take_row_and_column(place));
-        vectorized!(_ => {
-            for ((value, &to_left), &other) in row.iter_mut().zip(&to_left).zip(&self.summaries) {
-                *value = union.value_to(other, [to_left, *value]);
-            }
-        });
-        parts.into_iter().for_each(|place| self.masks[place] = f64::INFINITY);
+        let mut row = vec![0.0; self.rows.len()];
+        row.par_chunks_mut(self.chunk).enumerate().with_min_len(CHUNKS_A_TASK).for_each_init(
+            || vec![0.0; self.chunk],
+            |to_left, (number, values)| {
+                self.read(parts[0], number, &mut to_left[..values.len()]);
+                self.read(parts[1], number, values);
+                union.update(&self.summaries[number * self.chunk..], to_left, values);
+            },
+        );
+        for place in parts {
+            self.masks[place] = f64::INFINITY;
+            self.stored -= std::mem::take(&mut self.rows[place]).len();
+        }
         self.clusters.push(self.places.len() as u32);
         self.places.push(self.rows.len() as u32);
+        self.stored += row.len();
         self.rows.push(row);
         self.summaries.push(union.whole);
         self.masks.push(0.0);
-        self.unmerged -= 1;
-        if 3 * self.rows.len() > 5 * self.unmerged {
+        if self.rows.len() == self.room {
             self.compact();
         }
         Ok(())
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.stored as u64 > self.most_stored
     }
 }
 

@@ -54,6 +54,11 @@ impl<'s> Members<'s> {
         self.clusters.iter().map(|cluster| cluster.summary).collect()
     }
 
+    /// How many clusters at the start have a single row.
+    pub(crate) fn singles(&self) -> usize {
+        self.clusters.iter().take_while(|cluster| cluster.rows.len() == 1).count()
+    }
+
     pub(crate) fn least_size(&self) -> f64 {
         self.clusters.iter().fold(f64::INFINITY, |least, cluster| least.min(cluster.summary.size))
     }

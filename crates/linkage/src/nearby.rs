@@ -5,7 +5,7 @@
 //! rows is measured twice in one round.
 
 use rayon::prelude::*;
-use ryvas_core::{Result, Stage};
+use ryvas_core::{Control, Result};
 use ryvas_graph::merging::{Partners, Step, Successors};
 
 use crate::chain::merge_reciprocal;
@@ -47,20 +47,19 @@ impl Shortlist {
     }
 }
 
-/// Makes every merge that the lists prove. A cluster stops once it lists more than `longest` others.
+/// Makes every merge that the lists prove.
 pub(crate) fn merge_proven(
     members: &mut Members,
     shortlists: Vec<Shortlist>,
-    longest: usize,
-    stage: &Stage,
+    control: &Control,
 ) -> Result<Vec<Step>> {
     let count = shortlists.len();
     let floors = shortlists.iter().map(|list| list.floor).collect();
     let least_size = members.least_size();
     let lists = symmetric(shortlists);
     let successors = Successors::new(count);
-    let mut nearby = Nearby { members, lists, floors, successors, least_size, longest, moved: Vec::new() };
-    rayon::scope(|_| merge_reciprocal(&mut nearby, count, stage))
+    let mut nearby = Nearby { members, lists, floors, successors, least_size, moved: Vec::new() };
+    merge_reciprocal(&mut nearby, count, control)
 }
 
 /// Lists every pair at both ends, with one value, in rising order of cluster.
@@ -86,7 +85,6 @@ struct Nearby<'m, 's> {
     floors: Vec<f64>,
     successors: Successors,
     least_size: f64,
-    longest: usize,
     moved: Vec<u32>,
 }
 
@@ -116,8 +114,7 @@ impl Partners for Nearby<'_, '_> {
         self.refresh(cluster);
         let list = &self.lists[cluster as usize];
         let &(other, value) = list.iter().reduce(|best, next| if next.1 <= best.1 { next } else { best })?;
-        (value.is_finite() && value <= self.floors[cluster as usize] * ROUNDING && list.len() <= self.longest)
-            .then_some((other, -value))
+        (value.is_finite() && value <= self.floors[cluster as usize] * ROUNDING).then_some((other, -value))
     }
 
     fn merge(&mut self, step: Step) -> Result<()> {

@@ -1,10 +1,15 @@
-//! From distances alone to the whole tree: rounds of merges on shortlists, then a matrix once few clusters remain.
+//! From distances alone to the whole tree: rounds of merges on shortlists, and a matrix once it is small.
+//!
+//! The two cover each other's worst cases. Shortlists halve the clusters when many small ones form, and stall when
+//! one cluster takes in the rows one by one. But then most clusters are single rows, which a matrix need not store.
 
 use rayon::prelude::*;
 use ryvas_core::{Control, Dense, Error, Result};
 use ryvas_graph::knn;
+use ryvas_graph::merging::{Step, merge_greedily};
 use ryvas_metrics::{Coordinates, Metric, Norm};
 
+use crate::centers::Centers;
 use crate::history::History;
 use crate::members::Members;
 use crate::nearby::{Shortlist, merge_proven};
@@ -17,42 +22,118 @@ const LISTED: usize = 16;
 /// A matrix of this many clusters is quicker than any round.
 const FEW: usize = 1500;
 
-/// A matrix of this many clusters, about 600 MiB, is quicker than more passes over all pairs of rows.
-const MANY: usize = 10_000;
+/// A larger matrix is slower than more passes over all pairs of rows.
+const MATRIX_BYTES: u64 = 640 << 20;
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
+/// With more coordinates, reading a stored distance is quicker than computing it.
+const RECOMPUTED_WIDTH: usize = 100;
 
 /// Merges all clusters, and records that in `history`.
 pub(crate) fn merge_all(mut members: Members, history: &mut History, control: &Control) -> Result<()> {
-    let linkage = members.linkage;
+    let (linkage, points) = (members.linkage, members.space.coordinates());
+    let is_wide = points.is_some_and(|points| points.width() > RECOMPUTED_WIDTH);
+    if linkage.is_squared() || linkage == Linkage::GroupAverage {
+        check_scale(&members)?;
+    }
     if !linkage.is_reducible() {
         let (job, remedy) =
             (format!("the matrix for {linkage} linkage"), "average and ward linkage need none");
         control.afford(matrix::bytes(members.len()), &job, remedy)?;
-        return by_matrix(&members, history, control);
+        let unstored = if is_wide || members.len() <= FEW { 0 } else { members.len() };
+        let steps = matrix::merge_closest(&members, unstored, u64::MAX, control)?;
+        history.extend(&steps);
+        return if steps.len() + 1 == members.len() { Ok(()) } else { Err(out_of_range(linkage)) };
     }
+    let mut rounds = Rounds { history, control };
     if members.len() == members.space.len() && members.len() > FEW {
         let shortlists = nearest_rows(&members, control)?;
-        merge_round(&mut members, shortlists, history, control)?;
+        rounds.on_shortlists(&mut members, shortlists)?;
     }
-    // Ward's clusters can be replaced by their means, so that its passes get ever shorter.
-    if let Some(points) =
-        members.space.coordinates().filter(|points| linkage == Linkage::Ward && is_euclidean(points))
-    {
-        let mut remaining = Some(means(members, points)?);
-        while let Some((rows, sizes)) = remaining.take() {
-            let space = ryvas_metrics::space(rows, Metric::Euclidean)?;
-            let mut members = Members::new(&*space, linkage, (0..).zip(sizes));
-            if !pass(&mut members, FEW, history, control)? {
-                remaining = space.coordinates().map(|points| means(members, points)).transpose()?;
+    if let Some(points) = points.filter(|points| linkage == Linkage::Ward && is_euclidean(points)) {
+        return rounds.on_means(members, points);
+    }
+    let most_bytes = MATRIX_BYTES.min(control.max_memory());
+    while members.len() > 1 {
+        let is_stored = matrix::bytes(members.len()) <= most_bytes && (is_wide || members.len() <= FEW);
+        let unstored = if is_stored { 0 } else { members.singles() };
+        if matrix::bytes(members.len()) - matrix::bytes(unstored) <= most_bytes {
+            let steps = matrix::merge_closest(&members, unstored, most_bytes, control)?;
+            if steps.len() + 1 == members.len() {
+                rounds.history.extend(&steps);
+                break;
             }
+            for &step in &steps {
+                members.merge(step);
+            }
+            rounds.record(&mut members, &steps);
         }
-        return Ok(());
+        rounds.pass(&mut members)?;
     }
-    while !pass(&mut members, knob("MANY", MANY), history, control)? {}
     Ok(())
+}
+
+struct Rounds<'r> {
+    history: &'r mut History,
+    control: &'r Control,
+}
+
+impl Rounds<'_> {
+    /// Ward's clusters can be replaced by their means, so that its passes get ever shorter and need no matrix.
+    fn on_means(&mut self, members: Members, points: Coordinates) -> Result<()> {
+        let (mut before, (mut rows, mut sizes)) = (members.space.len(), means(members, points)?);
+        loop {
+            let space = ryvas_metrics::space(rows, Metric::Euclidean)?;
+            let (points, count) = (space.coordinates().expect("dense rows have coordinates"), sizes.len());
+            if count <= FEW || count > before - before / 6 {
+                let mut centers = Centers::new(Linkage::Ward, points, Norm::Squares, &sizes);
+                self.history.extend(&merge_greedily(&mut centers, count, 1, self.control)?);
+                return Ok(());
+            }
+            let mut members = Members::new(&*space, Linkage::Ward, (0..).zip(sizes));
+            self.pass(&mut members)?;
+            (before, (rows, sizes)) = (count, means(members, points)?);
+        }
+    }
+
+    /// Measures all pairs of clusters, and merges what their shortlists prove.
+    fn pass(&mut self, members: &mut Members) -> Result<()> {
+        let before = members.len();
+        let stage = self.control.stage("listing near clusters", members.space.len());
+        let shortlists = members.scan(false, &stage, |cluster, values| {
+            Shortlist::least(&values, cluster, LISTED * members.rows(cluster as u32).len())
+        })?;
+        self.on_shortlists(members, shortlists)?;
+        // The closest pair is always proven, unless its value has overflowed.
+        if members.len() == before {
+            return Err(out_of_range(members.linkage));
+        }
+        Ok(())
+    }
+
+    fn on_shortlists(&mut self, members: &mut Members, shortlists: Vec<Shortlist>) -> Result<()> {
+        let steps = merge_proven(members, shortlists, self.control)?;
+        self.record(members, &steps);
+        Ok(())
+    }
+
+    fn record(&mut self, members: &mut Members, steps: &[Step]) {
+        self.history.extend(steps);
+        self.history.renumber(&members.renumber());
+    }
+}
+
+/// Refuses distances whose squares or sums would leave the range of `f64`.
+fn check_scale(members: &Members) -> Result<()> {
+    let greatest = (1..members.space.len()).map(|row| members.space.distance(0, row)).fold(0.0, f64::max);
+    if greatest == 0.0 || (1e-135..1e135).contains(&greatest) {
+        Ok(())
+    } else {
+        Err(out_of_range(members.linkage))
+    }
+}
+
+fn out_of_range(linkage: Linkage) -> Error {
+    Error::input(format!("the distances are too large or too small for {linkage} linkage; scale them first"))
 }
 
 fn is_euclidean(points: &Coordinates) -> bool {
@@ -76,13 +157,10 @@ fn means(members: Members, points: Coordinates) -> Result<(Dense<'static, f64>, 
 
 /// The shortlists of clusters that are still single rows, from a neighbour search.
 fn nearest_rows(members: &Members, control: &Control) -> Result<Vec<Shortlist>> {
-    let t = std::time::Instant::now();
     let (linkage, least) = (members.linkage, Summary::point(members.least_size()));
-    let listed = knob("FIRST", if linkage == Linkage::Ward { 16 } else { 48 });
+    // Longer lists repay where each later pass is over all pairs of rows.
+    let listed = if linkage == Linkage::Ward { LISTED } else { 3 * LISTED };
     let neighbors = knn(members.space, listed, control)?;
-    if knob("TRACE", 0) == 1 {
-        eprintln!("knn {:?}", t.elapsed());
-    }
     let shortlist = |row: usize| {
         let value = |d: f64, other| {
             linkage.value(if linkage.is_squared() { d * d } else { d }, members.summary(row as u32), other)
@@ -94,59 +172,4 @@ fn nearest_rows(members: &Members, control: &Control) -> Result<Vec<Shortlist>> 
         }
     };
     Ok((0..members.len()).into_par_iter().map(shortlist).collect())
-}
-
-/// Measures all pairs of clusters once, and merges what that allows: all of them if they are at most `few`.
-/// Tells whether one is left.
-fn pass(members: &mut Members, few: usize, history: &mut History, control: &Control) -> Result<bool> {
-    let before = members.len();
-    if before <= few && matrix::bytes(before) <= control.max_memory() {
-        return by_matrix(members, history, control).map(|()| true);
-    }
-    let t = std::time::Instant::now();
-    let listed = knob("LISTED", LISTED);
-    let stage = control.stage("listing near clusters", members.space.len());
-    let shortlists = members.scan(false, &stage, |cluster, values| {
-        Shortlist::least(&values, cluster, listed * members.rows(cluster as u32).len())
-    })?;
-    if knob("TRACE", 0) == 1 {
-        eprintln!("lists {:?}", t.elapsed());
-    }
-    merge_round(members, shortlists, history, control)?;
-    // The closest pair is always proven, unless its value has overflowed.
-    if members.len() == before {
-        return Err(Error::input(format!(
-            "the distances are too large for {} linkage; scale them first",
-            members.linkage
-        )));
-    }
-    Ok(members.len() == 1)
-}
-
-fn merge_round(
-    members: &mut Members,
-    shortlists: Vec<Shortlist>,
-    history: &mut History,
-    control: &Control,
-) -> Result<()> {
-    let (t, before) = (std::time::Instant::now(), members.len());
-    let stage = control.stage("merging near clusters", members.len() - 1);
-    history.extend(&merge_proven(members, shortlists, knob("LONGEST", usize::MAX), &stage)?);
-    history.renumber(&members.renumber());
-    if knob("TRACE", 0) == 1 {
-        eprintln!("round {before} -> {} {:?}", members.len(), t.elapsed());
-    }
-    Ok(())
-}
-
-fn by_matrix(members: &Members, history: &mut History, control: &Control) -> Result<()> {
-    let t = std::time::Instant::now();
-    let rows =
-        members.scan(true, &control.stage("measuring distances", members.space.len()), |_, values| values)?;
-    let t1 = t.elapsed();
-    history.extend(&matrix::merge_all(members.linkage, rows, members.summaries(), control)?);
-    if knob("TRACE", 0) == 1 {
-        eprintln!("matrix {} fill {t1:?} all {:?}", members.len(), t.elapsed());
-    }
-    Ok(())
 }

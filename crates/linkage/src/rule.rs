@@ -7,6 +7,21 @@ use std::str::FromStr;
 
 use ryvas_core::{Error, Result, vectorized};
 
+/// Runs `$body` with `$fixed` a constant, so that a loop in it holds no branch and vectorises.
+macro_rules! with_fixed {
+    ($linkage:expr, $fixed:ident => $body:expr) => {
+        with_fixed!($linkage, $fixed => $body, Single Complete Average GroupAverage Centroid Ward Weighted Median)
+    };
+    ($linkage:expr, $fixed:ident => $body:expr, $($name:ident)*) => {
+        match $linkage {
+            $(Linkage::$name => {
+                let $fixed = Linkage::$name;
+                $body
+            })*
+        }
+    };
+}
+
 /// What the distance between two clusters is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
@@ -88,9 +103,9 @@ impl Linkage {
     /// Replaces the means from one cluster to `others` by [`Linkage::value`].
     pub(crate) fn to_values(self, means: &mut [f64], own: Summary, others: &[Summary]) {
         if matches!(self, Self::Ward | Self::GroupAverage) {
-            vectorized!(_ => for (mean, &other) in means.iter_mut().zip(others) {
-                *mean = self.value(*mean, own, other);
-            });
+            vectorized!(_ => with_fixed!(self, linkage => for (mean, &other) in means.iter_mut().zip(others) {
+                *mean = linkage.value(*mean, own, other);
+            }));
         }
     }
 }
@@ -175,6 +190,15 @@ impl Union {
             }
         };
         value.max(0.0)
+    }
+
+    /// Replaces the values from the second part to `others` by those from the whole.
+    pub(crate) fn update(&self, others: &[Summary], to_first: &[f64], to_second: &mut [f64]) {
+        vectorized!(_ => with_fixed!(self.linkage, linkage => {
+            for ((value, &to_first), &other) in to_second.iter_mut().zip(to_first).zip(others) {
+                *value = Self { linkage, ..*self }.value_to(other, [to_first, *value]);
+            }
+        }));
     }
 
     /// A lower bound on [`Union::value_to`] any cluster of at least `least_size`, from lower bounds for the parts.

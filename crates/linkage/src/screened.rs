@@ -27,12 +27,12 @@ pub(crate) trait Measure {
 
 pub(crate) struct Screened<'m> {
     centers: Centers,
-    measure: &'m mut (dyn Measure + Send),
+    measure: &'m mut dyn Measure,
     candidates: Vec<(u32, f64)>,
 }
 
 impl<'m> Screened<'m> {
-    pub(crate) fn new(centers: Centers, measure: &'m mut (dyn Measure + Send)) -> Self {
+    pub(crate) fn new(centers: Centers, measure: &'m mut dyn Measure) -> Self {
         Self { centers, measure, candidates: Vec::new() }
     }
 }

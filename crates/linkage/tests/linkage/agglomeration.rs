@@ -20,6 +20,12 @@ fn from_distances(space: &dyn Space, method: Linkage, control: &Control) -> Dend
     linkage(&Custom::new(space.len(), |a, b| space.distance(a, b)).unwrap(), method, None, control).unwrap()
 }
 
+/// The same points with more columns, all 0.
+fn padded(points: &Points, width: usize) -> Points {
+    let rows = points.iter().flat_map(|row| row.iter().copied().chain(std::iter::repeat(0.0)).take(width));
+    Dense::new(rows.collect::<Vec<_>>(), width).unwrap()
+}
+
 fn replay_every_path(points: &Points, metric: Metric, methods: &[Linkage]) {
     let (dense, roomy) = (space(points.view(), metric).unwrap(), Control::default());
     let sparse = space(Sparse::from_dense(points), metric).unwrap();
@@ -105,8 +111,7 @@ fn all_paths_agree_on_larger_inputs() {
 #[test]
 fn a_first_round_from_nearest_neighbours_agrees_with_the_tree_of_centres() {
     let narrow = groups(4000, 3, 7);
-    let padded: Vec<f64> = narrow.iter().flat_map(|row| row.iter().copied().chain([0.0; 17])).collect();
-    let (wide, weights) = (Dense::new(padded, 20).unwrap(), [1.0, 0.5, 7.0, 1.0].repeat(1000));
+    let (wide, weights) = (padded(&narrow, 20), [1.0, 0.5, 7.0, 1.0].repeat(1000));
     for method in REDUCIBLE.into_iter().chain([Linkage::Centroid]) {
         let [found, expected] = [&wide, &narrow].map(|points| {
             linkage(
@@ -119,6 +124,43 @@ fn a_first_round_from_nearest_neighbours_agrees_with_the_tree_of_centres() {
         });
         assert_close(&heights(&found), &heights(&expected));
     }
+}
+
+#[test]
+fn a_hub_that_stalls_the_shortlists_gives_the_same_tree() {
+    // In many dimensions every row is nearest to those of least length.
+    let noise = lattice(1600, 30, 1 << 20, 8);
+    let scaled = (0..).zip(noise.iter()).flat_map(|(row, cells)| {
+        cells.iter().map(move |cell| (cell / f64::from(1 << 19) - 1.0) * 1.003f64.powi(row))
+    });
+    let space = space(Dense::new(scaled.collect::<Vec<_>>(), 30).unwrap(), Metric::Euclidean).unwrap();
+    let ward = linkage(&*space, Linkage::Ward, None, &Control::default()).unwrap();
+    assert_close(&heights(&ward), &heights(&from_distances(&*space, Linkage::Ward, &Control::default())));
+}
+
+#[test]
+fn a_matrix_that_outgrows_the_budget_hands_back_to_the_shortlists() {
+    let points = groups(150, 12, 9);
+    let space = space(points.view(), Metric::Euclidean).unwrap();
+    for (budget, method) in
+        [2_000, 20_000].into_iter().flat_map(|budget| REDUCIBLE.map(|method| (budget, method)))
+    {
+        let tree = from_distances(&*space, method, &Control::default().with_max_memory(budget));
+        replay(&tree, &points, Metric::Euclidean, method);
+    }
+}
+
+#[test]
+fn a_matrix_that_stores_no_single_rows_agrees_with_a_full_one() {
+    let narrow = groups(1600, 2, 10);
+    let (wide, weights) = (padded(&narrow, 101), [1.0, 2.0].repeat(800));
+    let spaces = [&narrow, &wide].map(|points| space(points.view(), Metric::Euclidean).unwrap());
+    let [found, expected] = spaces
+        .each_ref()
+        .map(|space| linkage(&**space, Linkage::GroupAverage, Some(&weights), &Control::default()).unwrap());
+    assert_close(&heights(&found), &heights(&expected));
+    let median = from_distances(&*spaces[0], Linkage::Median, &Control::default());
+    assert_close(&heights(&median), &heights(&tree(&narrow, Linkage::Median)));
 }
 
 #[test]
