@@ -78,6 +78,16 @@ pub fn require(holds: bool, name: &'static str, problem: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::parameter(name, problem)) }
 }
 
+/// Checks that there is one finite weight of at least 0 for each of `rows` rows.
+pub fn check_weights(weights: Option<&[f64]>, rows: usize) -> Result<()> {
+    let Some(weights) = weights else { return Ok(()) };
+    require(weights.len() == rows, "weights", &format!("has {} values for {rows} rows", weights.len()))?;
+    match weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
+        Some(row) => Err(Error::Row { row, problem: "its weight must be finite and at least 0".into() }),
+        None => Ok(()),
+    }
+}
+
 pub(crate) fn check_row_count(rows: usize) -> Result<()> {
     if rows > crate::MAX_ROWS {
         return Err(Error::input(format!("{rows} rows are more than the limit of {}", crate::MAX_ROWS)));

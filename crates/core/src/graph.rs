@@ -3,7 +3,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::error::check_row_count;
-use crate::{Buffer, Error, Result};
+use crate::{Buffer, Error, Result, check_weights};
 
 mod build;
 mod weights;
@@ -83,7 +83,7 @@ impl<'a> Graph<'a> {
     /// Weighs the vertices.
     pub fn with_vertex_weights(self, weights: impl Into<Buffer<'a, f64>>) -> Result<Self> {
         let graph = Self { vertex_weights: Some(weights.into()), ..self };
-        graph.check_vertex_weights()?;
+        check_weights(graph.vertex_weights(), graph.len())?;
         Ok(graph)
     }
 
@@ -100,7 +100,7 @@ impl<'a> Graph<'a> {
             ));
         }
         check_row_count(self.len())?;
-        self.check_vertex_weights()?;
+        check_weights(self.vertex_weights(), self.len())?;
         let vertices = (0..self.len()).into_par_iter().with_min_len(1024);
         if let Some(error) = vertices.clone().find_map_first(|vertex| self.check_list(vertex).err()) {
             return Err(error);
@@ -152,21 +152,6 @@ impl<'a> Graph<'a> {
             let hash = (product >> 64) as u64 ^ product as u64;
             if vertex < target { sum.wrapping_add(hash) } else { sum.wrapping_sub(hash) }
         })
-    }
-
-    fn check_vertex_weights(&self) -> Result<()> {
-        let Some(weights) = self.vertex_weights() else { return Ok(()) };
-        if weights.len() != self.len() {
-            return Err(Error::input(format!(
-                "there are {} weights for {} vertices",
-                weights.len(),
-                self.len()
-            )));
-        }
-        match weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
-            Some(row) => Err(Error::Row { row, problem: "its weight must be finite and at least 0".into() }),
-            None => Ok(()),
-        }
     }
 
     /// The number of vertices.

@@ -29,7 +29,7 @@ pub mod simd;
 pub use buffer::Buffer;
 pub use control::{Control, Progress, Stage};
 pub use dendrogram::{Dendrogram, Merge};
-pub use error::{Error, Result, require};
+pub use error::{Error, Result, check_weights, require};
 pub use graph::{Edge, Graph, Meaning};
 pub use labels::{Labels, NOISE};
 pub use pairwise::{Pairwise, condensed_len, condensed_position};

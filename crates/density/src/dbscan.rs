@@ -86,11 +86,12 @@ pub fn dbscan<'a>(
     Ok(DbscanClusters { labels, roles, eps, min_points, curve })
 }
 
-/// The chance clumps of noise grow with the logarithm of the rows, so the bar for a core row must too.
-pub(crate) fn suggested_min_points(input: &Proximity<'_>) -> usize {
+/// The `min_points` that [`dbscan`] derives. The chance clumps of noise grow with the logarithm of the rows, so
+/// the bar for a core row does too.
+pub fn suggested_min_points(input: &Proximity<'_>) -> usize {
     let rows = input.len();
     let reachable = match input {
-        Proximity::Graph(graph) => 1 + graph.targets().len() / rows,
+        Proximity::Graph(graph) => 1 + graph.targets().len() / rows.max(1),
         Proximity::Space(_) => rows,
     };
     ((2.0 * (rows as f64).ln()).round() as usize).min(rows / 4).min(reachable).max(2)

@@ -22,7 +22,7 @@ mod role;
 mod shared;
 mod snn;
 
-pub use dbscan::{Dbscan, DbscanClusters, dbscan};
+pub use dbscan::{Dbscan, DbscanClusters, dbscan, suggested_min_points};
 pub use hdbscan::{Hdbscan, HdbscanClusters, Select, hdbscan, hdbscan_from_tree};
 pub use jarvis_patrick::{JarvisPatrick, JarvisPatrickClusters, jarvis_patrick};
 pub use k_distance::KDistances;

@@ -62,14 +62,20 @@ impl<'a> SharedGraph<'a> {
             let edges = Edges::Counted(Graph::from_edges(1, &[], None, false)?);
             return Ok(Self { edges, copies, weights, neighbors: neighbors.unwrap_or(1) });
         }
-        let k = list_length(&input, vertices, neighbors, min_shared)?;
-        let lists = match (input, &copies) {
+        let mut k = list_length(&input, vertices, neighbors, min_shared)?;
+        let mut lists = match (input, &copies) {
             (Proximity::Space(search), Some(copies)) => {
                 search.of(&Subset::new(search.space(), copies.firsts())).knn(k.min(vertices - 1), control)
             }
             _ => input.knn(k.min(vertices - 1), control),
         }?;
-        let counts = lists.shared_counts(control)?;
+        let mut counts = lists.shared_counts(control)?;
+        let was_suggested = neighbors.or(min_shared).is_none() && k == suggested_neighbors(vertices);
+        if was_suggested && has_hubs(&lists, &counts) {
+            k = (5 * k).div_ceil(8);
+            lists = lists.truncated(k);
+            counts = lists.shared_counts(control)?;
+        }
         Ok(Self { edges: Edges::Listed { lists, counts }, copies, weights, neighbors: k })
     }
 
@@ -105,15 +111,23 @@ impl<'a> SharedGraph<'a> {
         })
     }
 
-    /// The count that `share` of the edges do not reach.
-    pub(crate) fn count_quantile(&self, share: f64) -> usize {
+    /// A bar for edges: more than half a list in common, or three fifths where hubs make sharing cheap.
+    pub(crate) fn suggested_min_shared(&self) -> usize {
+        match &self.edges {
+            Edges::Listed { lists, counts } if has_hubs(lists, counts) => (3 * self.neighbors).div_ceil(5),
+            _ => self.neighbors / 2 + 1,
+        }
+    }
+
+    /// The count that half the edges reach.
+    pub(crate) fn median_count(&self) -> usize {
         let counts = match &self.edges {
             Edges::Listed { counts, .. } => {
                 counts.iter().filter(|&&count| count > 0).map(|&count| count as usize).collect()
             }
             Edges::Counted(graph) => graph.edges().map(|edge| edge.weight as usize).collect(),
         };
-        quantile(counts, share).max(1)
+        quantile(counts, 0.5)
     }
 
     /// Gives each row its vertex's value.
@@ -146,15 +160,25 @@ pub(crate) fn quantile(mut values: Vec<usize>, share: f64) -> usize {
     if at < values.len() { *values.select_nth_unstable(at).1 } else { 0 }
 }
 
+/// Lists of some multiple of ln n keep the graph of an even cluster connected.
+fn suggested_neighbors(vertices: usize) -> usize {
+    ((4.0 * (vertices as f64).ln()).round() as usize).min(vertices / 3).max(1)
+}
+
+/// Whether most neighbours are one-sided. In many dimensions a few rows, the hubs, are in many lists, and long
+/// lists then overlap between clusters.
+fn has_hubs(lists: &Neighbors, counts: &[u32]) -> bool {
+    let listed: usize = (0..lists.len()).map(|row| lists.of(row).len()).sum();
+    2 * counts.iter().filter(|&&count| count > 0).count() < listed
+}
+
 fn list_length(
     input: &Proximity<'_>,
     vertices: usize,
     neighbors: Option<usize>,
     min_shared: Option<usize>,
 ) -> Result<usize> {
-    let suggested = (2.0 * (vertices as f64).ln() + 2.0).round() as usize;
-    let suggested = suggested
-        .min(vertices / 3)
+    let suggested = suggested_neighbors(vertices)
         .max(min_shared.map_or(1, |shared| shared.saturating_mul(5) / 3))
         .min(input.len() - 1);
     let k = match input {

@@ -94,14 +94,16 @@ pub fn snn<'a>(
 ) -> Result<SnnClusters> {
     let Snn { neighbors, min_shared, min_points } = *parameters;
     let graph = SharedGraph::new(input.into(), weights, neighbors, min_shared, control)?;
-    let min_shared = min_shared.unwrap_or_else(|| graph.count_quantile(0.3));
+    let min_shared = min_shared.unwrap_or_else(|| graph.suggested_min_shared());
     let (edges, weights) = (graph.strong_edges(min_shared), graph.weights.as_deref());
     let weight = |vertex: usize| weights.map_or(1.0, |weights| weights[vertex]);
     let density = edges.map(control, |vertex, edges| {
         edges.iter().fold(weight(vertex), |sum, edge| sum + weight(edge.0 as usize))
     })?;
-    let min_points = min_points
-        .unwrap_or_else(|| quantile(density.iter().map(|&density| density as usize).collect(), 0.4).max(2));
+    let min_points = min_points.unwrap_or_else(|| {
+        let least = (graph.neighbors / 5).max(2);
+        quantile(density.iter().map(|&density| density as usize).collect(), 0.25).max(least)
+    });
     let (labels, roles) = cluster_by_density(&edges, min_points, weights, control)?;
     Ok(SnnClusters {
         labels: graph.spread_labels(labels.into()),

@@ -52,10 +52,15 @@ impl Anchors {
         }
         let (nearest, distances) =
             search.with_distances().knn_among(new_rows, anchors, 1, control)?.into_parts();
-        let label = |(anchor, distance): (u32, f64)| match distance <= self.reaches[anchor as usize] {
-            true => self.labels[anchor as usize],
-            false => NOISE,
-        };
-        Ok(nearest.into_iter().zip(distances).map(label).collect())
+        Ok(nearest
+            .into_iter()
+            .zip(distances)
+            .map(|(anchor, distance)| self.label(anchor as usize, distance))
+            .collect())
+    }
+
+    /// The label of a new row whose nearest anchor is the `nth`, at `distance`.
+    pub fn label(&self, nth: usize, distance: f64) -> i32 {
+        if distance <= self.reaches[nth] { self.labels[nth] } else { NOISE }
     }
 }

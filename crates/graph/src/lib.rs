@@ -38,11 +38,13 @@ pub use box_tree::BoxTree;
 pub use components::components;
 pub use distinct::Distinct;
 pub use interop::{from_petgraph, to_petgraph};
-pub use neighborhoods::{Listed, Neighborhoods, check_weights};
+pub use neighborhoods::{Listed, Neighborhoods};
 pub use neighbors::{Neighbors, Symmetry};
 pub use point_index::PointIndex;
 pub use proximity::Proximity;
-pub use ryvas_core::{Control, Dendrogram, Dense, Edge, Error, Graph, Labels, Meaning, Result, Rows, Sparse};
+pub use ryvas_core::{
+    Control, Dendrogram, Dense, Edge, Error, Graph, Labels, Meaning, Result, Rows, Sparse, check_weights,
+};
 pub use ryvas_metrics::{Metric, Space, space};
 pub use search::{Finder, Search, Strategy, knn};
 pub use shared::Weighting;

@@ -1,7 +1,7 @@
 //! Questions about fixed neighbourhoods that are answered without storing them.
 
 use rayon::prelude::*;
-use ryvas_core::{Control, Error, NOISE, Result, require};
+use ryvas_core::{Control, NOISE, Result, check_weights, require};
 use ryvas_metrics::Space;
 
 use crate::Proximity;
@@ -35,16 +35,6 @@ impl<'a> Proximity<'a> {
                 }))
             }
         })
-    }
-}
-
-/// Checks that there is one finite weight of at least 0 for each of `rows` rows.
-pub fn check_weights(weights: Option<&[f64]>, rows: usize) -> Result<()> {
-    let Some(weights) = weights else { return Ok(()) };
-    require(weights.len() == rows, "weights", &format!("has {} values for {rows} rows", weights.len()))?;
-    match weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
-        Some(row) => Err(Error::Row { row, problem: "its weight must be finite and at least 0".into() }),
-        None => Ok(()),
     }
 }
 

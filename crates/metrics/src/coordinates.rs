@@ -24,7 +24,7 @@ pub struct Coordinates<'a> {
 }
 
 /// Takes a row's stored values to its coordinates.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Placement {
     pub(crate) shift: f64,
     pub(crate) scale: f64,

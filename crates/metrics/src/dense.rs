@@ -166,8 +166,17 @@ fn pair_key<S: Simd, T: Real>(simd: S, norm: Norm, a: (&[T], Placement), b: (&[T
     }
     let ((whole_a, rest_a), (whole_b, rest_b)) = (a.0.as_chunks::<8>(), b.0.as_chunks::<8>());
     let mut lanes = f64x8::splat(simd, 0.0);
-    for (x, y) in whole_a.iter().zip(whole_b) {
-        lanes = norm.fold_lanes(lanes, place_lanes(simd, x, a.1) - place_lanes(simd, y, b.1));
+    if (a.1, b.1) == (Placement::AS_STORED, Placement::AS_STORED) {
+        for (x, y) in whole_a.iter().zip(whole_b) {
+            lanes = norm.fold_lanes(lanes, widen(simd, x) - widen(simd, y));
+        }
+    } else {
+        for (x, y) in whole_a.iter().zip(whole_b) {
+            lanes = norm.fold_lanes(
+                lanes,
+                (widen(simd, x) - a.1.shift) * a.1.scale - (widen(simd, y) - b.1.shift) * b.1.scale,
+            );
+        }
     }
     for (lane, mut partial) in lanes.to_array().into_iter().enumerate() {
         if let (Some(&x), Some(&y)) = (rest_a.get(lane), rest_b.get(lane)) {
@@ -179,12 +188,12 @@ fn pair_key<S: Simd, T: Real>(simd: S, norm: Norm, a: (&[T], Placement), b: (&[T
 }
 
 #[inline(always)]
-fn place_lanes<S: Simd, T: Real>(simd: S, values: &[T; 8], placement: Placement) -> f64x8<S> {
+fn widen<S: Simd, T: Real>(simd: S, values: &[T; 8]) -> f64x8<S> {
     let mut wide = [0.0; 8];
     for (wide, value) in wide.iter_mut().zip(values) {
         *wide = value.to_f64();
     }
-    (f64x8::load_array(simd, wide) - placement.shift) * placement.scale
+    f64x8::load_array(simd, wide)
 }
 
 /// From the squared distance of two rows and the sum of their squared lengths.

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use ryvas_core::{simd::Level, vectorized};
 
 use super::blocks::{self, BLOCK, squared_distance};
-use super::{Candidate, CodedRow, Codes, Columns, GROUP, Gate, Layout, Screen, set_bits};
+use super::{Candidate, CodedRow, Codes, Columns, GROUP, Gate, Layout, Screen};
 use crate::{Coordinates, Norm};
 
 /// The rows of one integer product.
@@ -102,15 +102,17 @@ impl Block {
     /// Each rounded offset's product with the sum of two rounded vectors.
     #[inline(always)]
     fn project(&self, parts: &[CodedRow; 2], along: &mut [f32; BLOCK]) {
+        let (coarse_scale, fine_scale) = (parts[0].scale, parts[1].scale);
         let mut products = [[[0; GROUP]; 2]; BLOCK / GROUP];
         self.columns.dots([&parts[0].quads[..], &parts[1].quads[..]], &mut products);
         let groups =
             along.as_chunks_mut::<GROUP>().0.iter_mut().zip(self.columns.scales.as_chunks::<GROUP>().0);
         for ((along, scales), [coarse, fine]) in groups.zip(&products) {
+            let (scales, mut sums) = (*scales, [0.0; GROUP]);
             for at in 0..GROUP {
-                along[at] =
-                    (coarse[at] as f32 * parts[0].scale + fine[at] as f32 * parts[1].scale) * scales[at];
+                sums[at] = (coarse[at] as f32 * coarse_scale + fine[at] as f32 * fine_scale) * scales[at];
             }
+            *along = sums;
         }
     }
 }
@@ -156,6 +158,7 @@ impl Screen for QuantizedScreen<'_> {
             shift: vec![0.0; self.blocks[block].center.len()],
             parts: Default::default(),
             open_rows: Vec::new(),
+            first_column: self.layout.blocks[block].start as u32,
             terms: Terms::default(),
             products: [[[0; GROUP]; ROWS]; _],
         })
@@ -171,7 +174,23 @@ struct QuantizedColumns<'s> {
     shift: Vec<f32>,
     /// Δ, rounded, and what that left over, rounded again.
     parts: [CodedRow; 2],
-    open_rows: Vec<usize>,
+    open_rows: Vec<OpenRow>,
+    first_column: u32,
+}
+
+/// A row that may have a pair with the columns.
+#[derive(Clone, Copy)]
+struct OpenRow {
+    /// Its place in its block, and in the layout.
+    row: usize,
+    position: u32,
+    tag: u32,
+    limit: f64,
+    term: f32,
+    /// What takes its integer products to −2 x·y, with the columns' scales.
+    factor: f32,
+    cutoff: f32,
+    error: f32,
 }
 
 /// What a pair of blocks fixes for each of their rows and columns.
@@ -179,7 +198,6 @@ struct QuantizedColumns<'s> {
 struct Terms {
     rows: [f32; BLOCK],
     columns: [f32; BLOCK],
-    /// The greatest rounded square that may be within each column's limit.
     column_cutoffs: [f32; BLOCK],
     column_tags: [u32; BLOCK],
     /// The error of Δ, and of single precision in a square.
@@ -201,29 +219,39 @@ impl Default for Terms {
     }
 }
 
-impl Terms {
-    #[inline(always)]
-    fn cutoff(&self, limit: f64, errors: f32) -> f32 {
-        let reach = limit as f32 + errors + self.shift_error;
-        if limit < 0.0 { f32::NEG_INFINITY } else { reach * reach * (1.0 + ROUNDING) + self.slack }
+/// The greatest rounded square that may be within `limit`.
+#[inline(always)]
+fn cutoff(limit: f32, errors: f32, slack: f32) -> f32 {
+    let reach = limit + errors;
+    if limit < 0.0 { f32::NEG_INFINITY } else { reach * reach * (1.0 + ROUNDING) + slack }
+}
+
+/// `f32::max` without its care for NaN, which costs several instructions.
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn greatest<S: Simd>(simd: S, values: &[f32]) -> f32 {
+    let ((whole, rest), mut greatest) = (values.as_chunks::<16>(), f32x16::splat(simd, f32::MIN));
+    for chunk in whole {
+        greatest = greatest.max(f32x16::load_array_ref(simd, chunk));
     }
+    rest.iter().copied().fold(greatest.reduce_max(), greater)
 }
 
 impl Columns for QuantizedColumns<'_> {
     fn screen(&mut self, gate: &Gate<'_>, passed: &mut Vec<Candidate>) {
-        vectorized!(simd => {
-            self.prepare(simd, gate);
-            let (rows, columns) = (&self.screen.blocks[gate.row_block], &self.screen.blocks[self.block]);
-            let quads = self.screen.points.width().div_ceil(4);
-            for first in (0..self.open_rows.len()).step_by(ROWS) {
-                let open = &self.open_rows[first..self.open_rows.len().min(first + ROWS)];
-                let codes = std::array::from_fn(|nth| &rows.rows[open[nth.min(open.len() - 1)] * quads..][..quads]);
-                columns.columns.dots(codes, &mut self.products);
-                for (nth, &row) in open.iter().enumerate() {
-                    self.sift(simd, gate, row, nth, passed);
-                }
-            }
-        });
+        vectorized!(simd => self.prepare(simd, gate));
+        let (rows, columns) = (&self.screen.blocks[gate.row_block], &self.screen.blocks[self.block]);
+        let quads = self.screen.points.width().div_ceil(4);
+        for open in self.open_rows.chunks(ROWS) {
+            let codes =
+                std::array::from_fn(|nth| &rows.rows[open[nth.min(open.len() - 1)].row * quads..][..quads]);
+            columns.columns.dots(codes, &mut self.products);
+            vectorized!(simd => self.sift(simd, gate, open, passed));
+        }
     }
 }
 
@@ -245,84 +273,99 @@ impl QuantizedColumns<'_> {
         // The square of Δ is that of the true vector, which the rounded one misses by its error.
         terms.slack = ROUNDING * size * size + (2.0 * apart + terms.shift_error) * terms.shift_error;
 
-        let foremost = terms.columns[..width].iter().fold(f32::MIN, |foremost, &along| foremost.max(along));
-        let widest = gate.column_limits.iter().fold(-1.0, |widest: f64, &limit| widest.max(limit));
+        // Every column lies behind this plane across Δ, and the widest limit bounds what any column wants.
+        let foremost = greatest(simd, &terms.columns[..width]);
+        for (cutoff, &limit) in terms.column_cutoffs.iter_mut().zip(gate.column_limits) {
+            *cutoff = limit as f32;
+        }
+        let widest = greatest(simd, &terms.column_cutoffs[..width]);
         let margin = rows.greatest_error + columns.greatest_error + terms.shift_error;
         let first = screen.layout.blocks[gate.row_block].start;
         self.open_rows.clear();
-        for (row, &limit) in (gate.rows.start - first..).zip(gate.row_limits) {
-            let (along, limit) = (terms.rows[row], limit.max(widest) as f32);
-            if limit >= 0.0
+        for (nth, &limit) in gate.row_limits.iter().enumerate() {
+            let (row, reach) = (gate.rows.start - first + nth, greater(limit as f32, widest));
+            let (along, error) = (terms.rows[row], rows.columns.errors[row]);
+            if reach >= 0.0
                 && along + apart * apart - foremost - terms.slack
-                    <= (limit + margin) * apart.max(1e-18) * 1.001
+                    <= (reach + margin) * apart.max(1e-18) * 1.001
             {
-                self.open_rows.push(row);
+                self.open_rows.push(OpenRow {
+                    row,
+                    position: (first + row) as u32,
+                    tag: gate.tags.map_or(u32::MAX, |(tags, _)| tags[nth]),
+                    limit,
+                    term: rows.columns.squares[row] + 2.0 * along + apart * apart,
+                    factor: -2.0 * rows.columns.scales[row],
+                    cutoff: cutoff(
+                        limit as f32,
+                        error + columns.greatest_error + terms.shift_error,
+                        terms.slack,
+                    ),
+                    error,
+                });
             }
-            terms.rows[row] = rows.columns.squares[row] + 2.0 * along + apart * apart;
         }
-        for (at, (&limit, error)) in
-            gate.column_limits.iter().zip(&columns.columns.errors).enumerate().take(BLOCK)
-        {
-            terms.column_cutoffs[at] = terms.cutoff(limit, error + rows.greatest_error);
+        let (errors, slack) = (rows.greatest_error + terms.shift_error, terms.slack);
+        for (limit, error) in terms.column_cutoffs[..width].iter_mut().zip(&columns.columns.errors) {
+            *limit = cutoff(*limit, error + errors, slack);
         }
         for (term, square) in terms.columns.iter_mut().zip(&columns.columns.squares) {
             *term = square - 2.0 * *term;
         }
-        // NaN fails every comparison, so the padding never passes.
-        terms.columns[width..width.next_multiple_of(GROUP)].fill(f32::NAN);
-        if let Some((_, tags)) = gate.tags {
-            terms.column_tags[..width].copy_from_slice(tags);
+        terms.columns[width..width.next_multiple_of(GROUP)].fill(f32::MAX);
+        match gate.tags {
+            Some((_, tags)) => terms.column_tags[..width].copy_from_slice(tags),
+            None => terms.column_tags.fill(0),
         }
     }
 
-    /// Passes the pairs of the block's row `row`, whose products are the `nth` of each group.
+    /// Passes the pairs of the rows whose products are at hand.
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, gate: &Gate<'_>, row: usize, nth: usize, passed: &mut Vec<Candidate>) {
-        let (screen, terms) = (self.screen, &self.terms);
-        let (rows, columns) = (&screen.blocks[gate.row_block], &screen.blocks[self.block]);
-        let (position, first_column) =
-            (screen.layout.blocks[gate.row_block].start + row, screen.layout.blocks[self.block].start);
-        let (limit, error) = (gate.row_limits[position - gate.rows.start], rows.columns.errors[row]);
-        let (term, factor) = (terms.rows[row], -2.0 * rows.columns.scales[row]);
-        let cutoff = terms.cutoff(limit, error + columns.greatest_error);
-        let tag = gate.tags.map(|(tags, _)| tags[position - gate.rows.start]);
-
-        let mut masks = [0u32; BLOCK / GROUP];
-        let groups = masks.iter_mut().zip(&self.products).zip(columns.columns.scales.as_chunks::<GROUP>().0);
-        for (group, ((mask, products), scales)) in groups.enumerate() {
-            for half in [0, 16] {
-                let lanes = group * GROUP + half..group * GROUP + half + 16;
+    fn sift<S: Simd>(&self, simd: S, gate: &Gate<'_>, open: &[OpenRow], passed: &mut Vec<Candidate>) {
+        let (terms, columns) = (&self.terms, &self.screen.blocks[self.block].columns);
+        let rows: [OpenRow; ROWS] = std::array::from_fn(|nth| open[nth.min(open.len() - 1)]);
+        for (half, scales) in columns.scales.as_chunks::<16>().0.iter().enumerate().take(BLOCK / 16) {
+            let lanes = 16 * half..16 * half + 16;
+            let (scales, column_terms) = (
+                f32x16::load_array_ref(simd, scales),
+                f32x16::from_slice(simd, &terms.columns[lanes.clone()]),
+            );
+            let cutoffs = f32x16::from_slice(simd, &terms.column_cutoffs[lanes.clone()]);
+            let (mut squares, mut excess) = ([scales; ROWS], f32x16::splat(simd, f32::INFINITY));
+            for ((square, row), products) in squares.iter_mut().zip(&rows).zip(&self.products[half / 2]) {
                 let products: f32x16<S> =
-                    i32x16::from_slice(simd, &products[nth][half..half + 16]).to_float();
-                let sums = f32x16::from_slice(simd, &terms.columns[lanes.clone()]) + term;
-                let squares =
-                    (products * factor).mul_add(f32x16::from_slice(simd, &scales[half..half + 16]), sums);
-                let mut passes = squares
-                    .simd_le(f32x16::from_slice(simd, &terms.column_cutoffs[lanes.clone()]).max(cutoff));
-                if let Some(tag) = tag {
-                    passes &= u32x16::from_slice(simd, &terms.column_tags[lanes]).simd_ne(tag);
-                }
-                *mask |= (passes.to_bitmask() as u32) << half;
+                    i32x16::from_slice(simd, &products[half % 2 * 16..][..16]).to_float();
+                *square = (products * scales).mul_add(row.factor, column_terms + row.term);
+                excess = excess.min(*square - cutoffs.max(row.cutoff));
+            }
+            // Nearly every step ends here, on one test for 128 pairs.
+            if !excess.simd_le(0.0).any_true() {
+                continue;
+            }
+            let (tags, mut hits) = (u32x16::from_slice(simd, &terms.column_tags[lanes]), [0u64; 2]);
+            for (nth, (square, row)) in squares.iter().zip(&rows).enumerate() {
+                let passes = square.simd_le(cutoffs.max(row.cutoff)) & tags.simd_ne(row.tag);
+                hits[nth / 4] |= passes.to_bitmask() << (nth % 4 * 16);
+            }
+            let mut hits =
+                (u128::from(hits[1]) << 64 | u128::from(hits[0])) & (u128::MAX >> (16 * (ROWS - open.len())));
+            while hits != 0 {
+                let (nth, lane) = (hits.trailing_zeros() as usize / 16, hits.trailing_zeros() as usize % 16);
+                self.pass(gate, &rows[nth], 16 * half + lane, squares[nth][lane], passed);
+                hits &= hits - 1;
             }
         }
-        let groups_hit = !u32x16::load_array(simd, masks).simd_eq(0).to_bitmask() & 0xffff;
-        for group in set_bits(groups_hit) {
-            for lane in set_bits(masks[group].into()) {
-                let at = group * GROUP + lane;
-                let product = self.products[group][nth][lane] as f32 * factor * columns.columns.scales[at];
-                let square = product + (terms.columns[at] + term);
-                let errors = error + columns.columns.errors[at] + terms.shift_error;
-                let low = f64::from(((square - terms.slack).max(0.0).sqrt() - errors).max(0.0));
-                let high = f64::from((square + terms.slack).sqrt() + errors);
-                if low <= limit.max(gate.column_limits[at]) && (gate.row_block != self.block || at > row) {
-                    passed.push(Candidate {
-                        row: position as u32,
-                        column: (first_column + at) as u32,
-                        low,
-                        high,
-                    });
-                }
-            }
+    }
+
+    #[inline(always)]
+    fn pass(&self, gate: &Gate<'_>, row: &OpenRow, at: usize, square: f32, passed: &mut Vec<Candidate>) {
+        let Some(column_limit) = gate.column_limits.get(at) else { return };
+        let (terms, column) = (&self.terms, self.first_column + at as u32);
+        let errors = row.error + self.screen.blocks[self.block].columns.errors[at] + terms.shift_error;
+        let low = f64::from(((square - terms.slack).max(0.0).sqrt() - errors).max(0.0));
+        let high = f64::from((square + terms.slack).sqrt() + errors);
+        if low <= row.limit.max(*column_limit) && (gate.row_block != self.block || column > row.position) {
+            passed.push(Candidate { row: row.position, column, low, high });
         }
     }
 }

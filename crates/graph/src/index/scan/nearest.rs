@@ -125,35 +125,32 @@ impl List for Heap {
 /// The candidates whose brackets may be among the k nearest. Exact distances wait until the end, when few are
 /// left. The rounded screen's bounds are single-precision values.
 struct Shortlist {
-    /// The k least upper bounds, greatest first.
-    highs: Box<[f32]>,
-    /// Lower bounds and positions.
-    entries: Vec<(f32, u32)>,
+    /// The bits of the k least upper bounds.
+    highs: BinaryHeap<u32>,
+    /// The bits of a lower bound, above a position.
+    entries: Vec<u64>,
+}
+
+fn entry(low: f32, position: u32) -> u64 {
+    u64::from(low.to_bits()) << 32 | u64::from(position)
 }
 
 impl List for Shortlist {
     fn new(k: usize) -> Self {
-        Self { highs: vec![f32::INFINITY; k].into(), entries: Vec::with_capacity(2 * k + 8) }
+        Self { highs: vec![f32::INFINITY.to_bits(); k].into(), entries: Vec::with_capacity(2 * k + 8) }
     }
 
     #[inline]
     fn offer(&mut self, query: Query<'_>, pair: &Candidate) -> f64 {
-        let high = pair.high as f32;
-        if high < self.highs[0] {
-            // Drops the greatest and puts `high` in its place, with no branch to mispredict.
-            let last = self.highs.len() - 1;
-            for at in 0..last {
-                let (here, next) = (self.highs[at], self.highs[at + 1]);
-                let lowered = if high < here { high } else { here };
-                self.highs[at] = if lowered > next { lowered } else { next };
-            }
-            self.highs[last] = self.highs[last].min(high);
+        let high = (pair.high as f32).to_bits();
+        if let Some(mut greatest) = self.highs.peek_mut().filter(|greatest| high < **greatest) {
+            *greatest = high;
         }
         if self.entries.len() == self.entries.capacity() {
             self.make_room(query);
         }
-        self.entries.push((pair.low as f32, pair.column));
-        self.highs[0].into()
+        self.entries.push(entry(pair.low as f32, pair.column));
+        self.limit().into()
     }
 
     fn finish(mut self, query: Query<'_>, found: &mut Vec<Found>) {
@@ -163,11 +160,16 @@ impl List for Shortlist {
 }
 
 impl Shortlist {
+    #[inline]
+    fn limit(&self) -> f32 {
+        self.highs.peek().map_or(f32::INFINITY, |&bits| f32::from_bits(bits))
+    }
+
     fn drop_beaten(&mut self) {
-        let (mut kept, limit) = (0, self.highs[0]);
+        let (mut kept, last) = (0, entry(self.limit(), u32::MAX));
         for at in 0..self.entries.len() {
             self.entries[kept] = self.entries[at];
-            kept += usize::from(self.entries[at].0 <= limit);
+            kept += usize::from(self.entries[at] <= last);
         }
         self.entries.truncate(kept);
     }
@@ -176,23 +178,41 @@ impl Shortlist {
     fn make_room(&mut self, query: Query<'_>) {
         self.drop_beaten();
         // Brackets that will not separate, as with ties, must not grow the list without end.
-        if self.entries.len() > 4 * query.k + 64 {
+        let width = query.scan.space.coordinates().map_or(0, |points| points.width());
+        if self.entries.len() > 4 * query.k + 64 + width / 4 {
             let mut found = Vec::new();
             self.settle(query, &mut found);
-            let low = |distance| (query.scan.screen.bracket(distance).0 as f32).next_down();
-            self.entries = found.into_iter().map(|(distance, position)| (low(distance), position)).collect();
+            let bracket = |found: &Found| query.scan.screen.bracket(found.0);
+            self.entries = found
+                .iter()
+                .map(|found| entry((bracket(found).0 as f32).next_down().max(0.0), found.1))
+                .collect();
+            self.highs = found.iter().map(|found| (bracket(found).1 as f32).next_up().to_bits()).collect();
         }
         self.entries.reserve_exact(self.entries.len() / 3 + 1);
     }
 
-    /// The k nearest entries by exact distance.
-    fn settle(&self, Query { scan, k, position }: Query<'_>, found: &mut Vec<Found>) {
-        let order = scan.order();
-        let rows: Vec<u32> = self.entries.iter().map(|entry| order[entry.1 as usize]).collect();
-        let mut distances = vec![0.0; rows.len()];
-        scan.space.distances(order[position] as usize, &rows, &mut distances);
+    /// The k nearest entries by exact distance. The most promising go first, and their distances rule out others.
+    fn settle(&mut self, Query { scan, k, position }: Query<'_>, found: &mut Vec<Found>) {
+        const BATCH: usize = 32;
+        self.entries.sort_unstable();
         found.clear();
-        found.extend(distances.into_iter().zip(self.entries.iter().map(|entry| entry.1)));
-        keep_nearest(scan.space, order, found, k);
+        let (order, mut pending, mut wanted) = (scan.order(), &self.entries[..], k);
+        while !pending.is_empty() {
+            let (next, rest) = pending.split_at(wanted.min(pending.len()));
+            for entries in next.chunks(BATCH) {
+                let (mut rows, mut distances) = ([0; BATCH], [0.0; BATCH]);
+                rows.iter_mut().zip(entries).for_each(|(row, &entry)| *row = order[entry as u32 as usize]);
+                scan.space.distances(
+                    order[position] as usize,
+                    &rows[..entries.len()],
+                    &mut distances[..entries.len()],
+                );
+                found.extend(distances.into_iter().zip(entries.iter().map(|&entry| entry as u32)));
+            }
+            keep_nearest(scan.space, order, found, k);
+            let last = entry((scan.screen.bracket(found[found.len() - 1].0).1 as f32).next_up(), u32::MAX);
+            (pending, wanted) = (&rest[..rest.partition_point(|&entry| entry <= last)], k.max(8));
+        }
     }
 }
