@@ -22,8 +22,6 @@ pub struct Report {
     pub command: Option<String>,
     /// The zoomable map.
     pub map: Option<Scatter>,
-    /// How the map was made, if its axes do not say.
-    pub map_note: String,
     /// What to show when the pointer rests on each of the map's [`Scatter::rows`].
     pub captions: Vec<String>,
     /// The dendrogram, whose cut can be dragged and recolours the map.
@@ -107,7 +105,6 @@ impl Report {
             notices: Vec::new(),
             command: None,
             map: None,
-            map_note: String::new(),
             captions: Vec::new(),
             tree: None,
             curves: Vec::new(),

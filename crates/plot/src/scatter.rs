@@ -6,7 +6,7 @@ use crate::axis::Axis;
 use crate::figure::{Anchor, Figure, Point, Text};
 use crate::frame::{Census, Frame};
 use crate::palette::{INK, style};
-use crate::text::count;
+use crate::text::counted;
 use crate::{Error, Labels, Result};
 
 /// How the units of the two axes relate.
@@ -28,6 +28,7 @@ pub struct Scatter {
     pub(crate) census: Census,
     pub(crate) axes: [String; 2],
     aspect: Aspect,
+    note: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,12 +50,24 @@ impl Scatter {
         };
         let finite = points.into_iter().filter(|(_, at)| at.iter().all(|value| value.is_finite()));
         let dots = finite.map(dot).collect::<Result<_>>()?;
-        Ok(Self { dots, census: Census::of(labels), axes: ["x".into(), "y".into()], aspect: Aspect::Free })
+        Ok(Self {
+            dots,
+            census: Census::of(labels),
+            axes: ["x".into(), "y".into()],
+            aspect: Aspect::Free,
+            note: None,
+        })
     }
 
-    /// Names the axes, and says how their units relate.
+    /// Names the axes, and says how their units relate. With two empty names no axes are drawn, which suits a
+    /// layout whose coordinates mean nothing.
     pub fn with_axes(self, x: impl Into<String>, y: impl Into<String>, aspect: Aspect) -> Self {
         Self { axes: [x.into(), y.into()], aspect, ..self }
+    }
+
+    /// Says how to read the picture, where its axes do not.
+    pub fn with_note(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
     }
 
     /// The rows that are shown, in the order given.
@@ -64,14 +77,18 @@ impl Scatter {
 
     /// The scatter plot, with a legend.
     pub fn figure(&self, title: &str) -> Figure {
-        let subtitle = [Some(self.census.sentence()), self.sample_note()];
-        let mut frame = Frame::titled(title, &subtitle.into_iter().flatten().collect::<Vec<_>>().join(". "));
+        let mut frame = Frame::titled(title, &format!("{}. {}", self.census.sentence(), self.notes()));
         frame.legend(&self.census);
-        let room = [frame.width() - 70.0, frame.height() - 45.0];
-        frame.name_axes([&self.axes[0], &self.axes[1]], &self.fitted(room)[1], 24.0);
+        let has_axes = self.axes.iter().any(|name| !name.is_empty());
+        if has_axes {
+            let room = [frame.width() - 70.0, frame.height() - 45.0];
+            frame.name_axes([&self.axes[0], &self.axes[1]], &self.fitted(room)[1], 24.0);
+        }
         let [x, y] = self.fitted([frame.width(), frame.height()]);
-        frame.x_axis(&x, 0.0);
-        frame.y_axis(&y);
+        if has_axes {
+            frame.x_axis(&x, 0.0);
+            frame.y_axis(&y);
+        }
 
         // Drawn in this order, noise lies at the back and the smallest cluster in front.
         let mut groups: BTreeMap<Option<usize>, Vec<Point>> = BTreeMap::new();
@@ -86,9 +103,11 @@ impl Scatter {
         frame.figure
     }
 
-    pub(crate) fn sample_note(&self) -> Option<String> {
-        (self.dots.len() < self.census.rows())
-            .then(|| format!("{} of the rows are shown", count(self.dots.len())))
+    /// The sentences that go with the picture, each followed by a space.
+    pub(crate) fn notes(&self) -> String {
+        let sample = (self.dots.len() < self.census.rows())
+            .then(|| format!("Showing {}", counted(self.dots.len(), "row")));
+        sample.iter().chain(&self.note).map(|note| format!("{note}. ")).collect()
     }
 
     /// The more points, the smaller.

@@ -70,9 +70,7 @@ impl Report {
     fn write_overview(&self, out: &mut Formatter<'_>, tree: Option<&Drawn>) -> fmt::Result {
         writeln!(out, "<section class=panel><div class=overview>")?;
         if let Some(map) = &self.map {
-            let notes = [Some(self.map_note.clone()).filter(|note| !note.is_empty()), map.sample_note()];
-            let notes: String = notes.into_iter().flatten().map(|note| note + ". ").collect();
-            writeln!(out, include_str!("map.html"), notes = Escaped(&notes))?;
+            writeln!(out, include_str!("map.html"), notes = Escaped(&map.notes()))?;
         }
         writeln!(out, r#"<ul id=legend aria-label="Clusters and their sizes"></ul></div>"#)?;
         if let Some(Drawn { frame, .. }) = tree {

@@ -17,8 +17,8 @@ fn report(labels: &Labels, text: &str) -> Report {
 
     let mut report = Report::new(text(), labels);
     (report.facts, report.notices, report.command) = (vec![(text(), text())], vec![text()], Some(text()));
-    report.map = Some(map.with_axes(text(), text(), Default::default()));
-    (report.map_note, report.outlier_note, report.captions) = (text(), text(), vec![text(); shown.len()]);
+    report.map = Some(map.with_axes(text(), text(), Default::default()).with_note(text()));
+    (report.outlier_note, report.captions) = (text(), vec![text(); shown.len()]);
     report.tree = Some(Tree::new(&chain(labels.len() as u32), labels).unwrap().with_names(|_| text()));
     report.curves =
         vec![Curve { title: text(), explanation: text(), axes: [text(), text()], ..Curve::default() }];
