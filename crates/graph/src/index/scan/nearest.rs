@@ -4,8 +4,9 @@ use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
-use ryvas_core::{Control, Result};
+use ryvas_core::{Control, Result, vectorized};
 use ryvas_metrics::screen::{CLOSED, Candidate};
 
 use super::Scan;
@@ -57,19 +58,24 @@ impl<L: List> Reducer for Nearest<'_, L> {
     }
 
     fn take(&self, pairs: &mut [Candidate]) -> Result<()> {
-        let blocks = &self.scan.screen.layout().blocks;
+        let (blocks, mut wanted) = (&self.scan.screen.layout().blocks, [0; 256]);
         for _side in 0..2 {
             let block = blocks.partition_point(|span| span.end <= pairs[0].row as usize);
             let mut lists = self.lists[block].lock().unwrap_or_else(PoisonError::into_inner);
-            for pair in &mut *pairs {
-                let position = pair.row as usize;
-                if pair.low <= self.limit(position) {
-                    let limit = lists[position - blocks[block].start]
-                        .offer(Query { scan: self.scan, k: self.k, position }, pair);
-                    self.limits[position].store(limit.to_bits(), Relaxed);
+            vectorized!(simd => for pairs in pairs.chunks_mut(wanted.len()) {
+                // Whether a side wants a pair is a coin toss, so it is counted and not branched on.
+                let mut count = 0;
+                for (at, pair) in pairs.iter().enumerate() {
+                    wanted[count] = at;
+                    count += usize::from(pair.low <= self.limit(pair.row as usize));
                 }
-                std::mem::swap(&mut pair.row, &mut pair.column);
-            }
+                for pair in wanted[..count].iter().map(|&at| &pairs[at]) {
+                    let query = Query { scan: self.scan, k: self.k, position: pair.row as usize };
+                    let limit = lists[query.position - blocks[block].start].offer(simd, query, pair);
+                    self.limits[query.position].store(limit.to_bits(), Relaxed);
+                }
+                pairs.iter_mut().for_each(|pair| std::mem::swap(&mut pair.row, &mut pair.column));
+            });
         }
         Ok(())
     }
@@ -87,7 +93,7 @@ trait List: Send {
     fn new(k: usize) -> Self;
 
     /// Takes the pair's column, and gives the query's new limit.
-    fn offer(&mut self, query: Query<'_>, pair: &Candidate) -> f64;
+    fn offer<S: Simd>(&mut self, simd: S, query: Query<'_>, pair: &Candidate) -> f64;
 
     fn finish(self, query: Query<'_>, found: &mut Vec<Found>);
 }
@@ -100,8 +106,8 @@ impl List for Heap {
         Self(BinaryHeap::with_capacity(k))
     }
 
-    #[inline]
-    fn offer(&mut self, query: Query<'_>, pair: &Candidate) -> f64 {
+    #[inline(always)]
+    fn offer<S: Simd>(&mut self, _: S, query: Query<'_>, pair: &Candidate) -> f64 {
         let entry = (pair.low.to_bits(), pair.column);
         if self.0.len() < query.k {
             self.0.push(entry);
@@ -125,8 +131,8 @@ impl List for Heap {
 /// The candidates whose brackets may be among the k nearest. Exact distances wait until the end, when few are
 /// left. The rounded screen's bounds are single-precision values.
 struct Shortlist {
-    /// The bits of the k least upper bounds.
-    highs: BinaryHeap<u32>,
+    /// The k least upper bounds, greatest first, then negative infinity to the end of a vector.
+    highs: Box<[[f32; 16]]>,
     /// The bits of a lower bound, above a position.
     entries: Vec<u64>,
 }
@@ -137,14 +143,19 @@ fn entry(low: f32, position: u32) -> u64 {
 
 impl List for Shortlist {
     fn new(k: usize) -> Self {
-        Self { highs: vec![f32::INFINITY.to_bits(); k].into(), entries: Vec::with_capacity(2 * k + 8) }
+        let mut highs = vec![[f32::NEG_INFINITY; 16]; k.div_ceil(16)];
+        highs.as_flattened_mut()[..k].fill(f32::INFINITY);
+        Self { highs: highs.into(), entries: Vec::with_capacity(2 * k + 8) }
     }
 
-    #[inline]
-    fn offer(&mut self, query: Query<'_>, pair: &Candidate) -> f64 {
-        let high = (pair.high as f32).to_bits();
-        if let Some(mut greatest) = self.highs.peek_mut().filter(|greatest| high < **greatest) {
-            *greatest = high;
+    #[inline(always)]
+    fn offer<S: Simd>(&mut self, simd: S, query: Query<'_>, pair: &Candidate) -> f64 {
+        // Puts the new bound in its place and drops the greatest, with no branch to mispredict.
+        let mut following = f32x16::splat(simd, f32::NEG_INFINITY);
+        for highs in self.highs.iter_mut().rev() {
+            let current = f32x16::load_array_ref(simd, highs);
+            current.min(pair.high as f32).max(current.slide::<1>(following)).store_array(highs);
+            following = current;
         }
         if self.entries.len() == self.entries.capacity() {
             self.make_room(query);
@@ -162,7 +173,7 @@ impl List for Shortlist {
 impl Shortlist {
     #[inline]
     fn limit(&self) -> f32 {
-        self.highs.peek().map_or(f32::INFINITY, |&bits| f32::from_bits(bits))
+        self.highs[0][0]
     }
 
     fn drop_beaten(&mut self) {
@@ -187,7 +198,9 @@ impl Shortlist {
                 .iter()
                 .map(|found| entry((bracket(found).0 as f32).next_down().max(0.0), found.1))
                 .collect();
-            self.highs = found.iter().map(|found| (bracket(found).1 as f32).next_up().to_bits()).collect();
+            for (high, found) in self.highs.as_flattened_mut().iter_mut().zip(found.iter().rev()) {
+                *high = (bracket(found).1 as f32).next_up();
+            }
         }
         self.entries.reserve_exact(self.entries.len() / 3 + 1);
     }
