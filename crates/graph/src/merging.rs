@@ -3,6 +3,27 @@
 //! Clusters are numbered as the nodes of a [`Dendrogram`](ryvas_core::Dendrogram): the first n are given, and
 //! merge `i` makes cluster `n + i`. The score may be anything that depends only on the two clusters, and need
 //! not fall from one merge to the next.
+//!
+//! ```
+//! use ryvas_graph::merging::{Scoring, merge_best_pairs};
+//! use ryvas_graph::{Control, Result};
+//!
+//! /// Scores clusters by the weight of the edges between them.
+//! struct Heaviest;
+//!
+//! impl Scoring for Heaviest {
+//!     type Link = f64;
+//!     fn combine(&self, first: f64, second: f64) -> f64 { first + second }
+//!     fn score(&self, _: u32, _: u32, weight: f64) -> Option<f64> { Some(weight) }
+//!     fn merge(&mut self, _: u32, _: u32, _: f64) -> Result<()> { Ok(()) }
+//! }
+//!
+//! let triangle = vec![vec![(1, 4.0), (2, 3.0)], vec![(0, 4.0), (2, 2.0)], vec![(0, 3.0), (1, 2.0)]];
+//! let steps = merge_best_pairs(triangle, &mut Heaviest, 1, &Control::default())?;
+//! let steps: Vec<_> = steps.iter().map(|step| (step.left, step.right, step.score)).collect();
+//! assert_eq!(steps, [(0, 1, 4.0), (2, 3, 5.0)]);
+//! # Ok::<(), ryvas_graph::Error>(())
+//! ```
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;

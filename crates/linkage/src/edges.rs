@@ -36,7 +36,7 @@ pub fn graph_linkage(graph: &Graph, linkage: Linkage, control: &Control) -> Resu
     let mut clusters: Vec<u32> = (0..graph.len() as u32).collect();
     while let Some((kept, absorbed, length)) = links.merge_closest() {
         clusters[kept] = history.push(clusters[kept], clusters[absorbed], length);
-        if clusters[kept] % 1024 == 0 {
+        if clusters[kept].is_multiple_of(1024) {
             stage.advance(1024)?;
         }
     }

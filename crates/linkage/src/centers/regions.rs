@@ -5,7 +5,7 @@ use ryvas_graph::BoxTree;
 use ryvas_metrics::with_fixed_norm;
 
 use super::{Query, TREE_WIDTH, Table, VACANT};
-use crate::rule::ward_factor;
+use crate::rule::{greater, lesser, ward_factor};
 
 const EMPTY: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
 
@@ -66,8 +66,7 @@ impl Regions {
         let mut fitted = [EMPTY; TREE_WIDTH + 1];
         let fitted = &mut fitted[..cells];
         let widen = |range: &mut [f64; 2], [low, high]: [f64; 2]| {
-            *range =
-                [if low < range[0] { low } else { range[0] }, if high > range[1] { high } else { range[1] }];
+            *range = [lesser(low, range[0]), greater(high, range[1])]
         };
         if right == 0 {
             for place in start as usize..end as usize {
@@ -136,8 +135,7 @@ impl Regions {
         let ranges = &self.ranges[node * (query.point.len() + 1)..][..query.point.len() + 1];
         let mut key = 0.0;
         with_fixed_norm!(query.norm, norm => for (&[low, high], &at) in ranges.iter().zip(query.point) {
-            let nearest = if at > high { high } else { at };
-            key = norm.fold(key, if nearest < low { low } else { nearest } - at);
+            key = norm.fold(key, greater(low, lesser(high, at)) - at);
         });
         match query.size {
             Some(size) if key < f64::INFINITY => key * ward_factor(size, ranges[query.point.len()][0]),

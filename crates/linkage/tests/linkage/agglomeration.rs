@@ -165,8 +165,12 @@ fn a_matrix_that_stores_no_single_rows_agrees_with_a_full_one() {
 
 #[test]
 fn places_and_bounded_distances_give_the_tree_of_their_matrix() {
-    let points = groups(900, 2, 4);
-    let bounded = Bounded::new(space(points.view(), Metric::Euclidean).unwrap(), 0.05).unwrap();
+    // Spread over the globe, so that the farthest pairs of large clusters nearly tie.
+    let degrees =
+        lattice(900, 2, 1 << 30, 4).into_values().into_iter().zip([90.0, 180.0].into_iter().cycle());
+    let degrees: Vec<_> = degrees.map(|(cell, range)| (cell / f64::from(1 << 29) - 1.0) * range).collect();
+    let points = Dense::new(degrees, 2).unwrap();
+    let bounded = Bounded::new(space(points.view(), Metric::Euclidean).unwrap(), 5.0).unwrap();
     for space in [&*space(points.view(), Metric::Haversine).unwrap(), &bounded] {
         for method in [Linkage::Complete, Linkage::Average] {
             let by_rows = linkage(space, method, None, &Control::default()).unwrap();
