@@ -1,5 +1,6 @@
-//! Every check and test that needs nothing outside the repository.
+//! Every check and test. Only the step `outside` needs more than the repository, Rust and Python.
 
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
@@ -17,17 +18,25 @@ const STEPS: &[(&str, Step)] = &[
     ("ruff", ruff),
     ("clippy", clippy),
     ("doc", doc),
+    ("alone", alone),
     ("test", test),
+    ("outside", outside),
 ];
 
-/// Runs the `chosen` steps, or all of them.
+/// These are tested in one build. Each takes in the file formats, which are slow to compile, and cargo would
+/// compile them anew for every set of features that their own dependencies end up with.
+const PRODUCT: [&str; 5] = ["ryvas-io", "ryvas", "ryvas-cli", "ryvas-tests", "xtask"];
+
+/// Runs the `chosen` steps, or all but `outside`.
 pub(crate) fn run(chosen: &[String]) -> Result<()> {
     let names: Vec<_> = STEPS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("there is no step `{unknown}`; the steps are {}", names.join(", "));
     }
     let mut times = Vec::new();
-    for (name, step) in STEPS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|c| c == name))
+    for (name, step) in STEPS
+        .iter()
+        .filter(|(name, _)| chosen.is_empty() && *name != "outside" || chosen.iter().any(|c| c == name))
     {
         let started = Instant::now();
         step().with_context(|| format!("in the step `{name}`"))?;
@@ -55,7 +64,30 @@ fn doc() -> Result<()> {
     cargo("doc --locked --workspace --all-features --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings").run()
 }
 
-/// Tests each crate alone, where no other crate turns on a feature for it.
+/// Compiles each library alone and without its optional features, as a user who adds only that crate does.
+fn alone() -> Result<()> {
+    let mut libraries = layers::members()?.into_iter().filter(layers::Member::is_library);
+    libraries
+        .try_for_each(|member| cargo("check --locked --no-default-features --package").arg(member.name).run())
+}
+
+/// Runs every test once, and for each crate alone, where no other turns on a feature for it.
 fn test() -> Result<()> {
-    layers::members()?.iter().try_for_each(|member| cargo("test --locked --package").arg(&member.name).run())
+    for member in
+        layers::members()?.iter().filter(|member| member.is_library() && !PRODUCT.contains(&&*member.name))
+    {
+        cargo("test --locked --all-features --package").arg(&member.name).run()?;
+    }
+    test_product().run()
+}
+
+/// The tests that need Chromium, or the public data in the folder that `RYVAS_DATA` names.
+fn outside() -> Result<()> {
+    test_product().args(["--tests", "--", "--ignored"]).run()
+}
+
+fn test_product() -> Command {
+    let mut test = cargo("test --locked --all-features --no-fail-fast");
+    test.args(PRODUCT.iter().flat_map(|name| ["--package", name]));
+    test
 }

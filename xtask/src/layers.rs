@@ -27,6 +27,13 @@ pub(crate) struct Member {
     dependencies: Vec<String>,
 }
 
+impl Member {
+    /// Whether it is the pipeline, or a crate beneath it.
+    pub(crate) fn is_library(&self) -> bool {
+        row_of(&self.name) <= row_of("ryvas")
+    }
+}
+
 /// The crates of the workspace, those of the first row first.
 pub(crate) fn members() -> Result<Vec<Member>> {
     let metadata: Value = serde_json::from_str(&cargo("metadata --no-deps --format-version 1").read()?)?;

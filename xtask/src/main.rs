@@ -14,6 +14,7 @@ use anyhow::{Result, bail};
 
 const USAGE: &str = "\
 cargo xtask ci [STEP...]       every check and test, or only these steps
+cargo xtask ci outside         the tests that need Chromium, or the public data in RYVAS_DATA
 cargo xtask race [RACE...]     speed beside the fastest peers; see xtask/race/README.md
 cargo xtask quality KIND       quality beside the best peers, on the data in RYVAS_DATA
 cargo xtask samples            write the generated files in docs/samples";
