@@ -1,6 +1,8 @@
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
-use crate::{Error, Meaning, Real, Result, Rows};
+use crate::{Error, Meaning, Real, Result, Rows, match_numeric};
 
 /// The number of pairs among `rows` rows.
 pub fn condensed_len(rows: usize) -> u64 {
@@ -20,6 +22,8 @@ pub struct Pairwise<'a> {
     values: Rows<'a>,
     rows: usize,
     is_square: bool,
+    /// Whether the matrix is square and symmetric to the bit, so that a row can be read in one piece.
+    is_mirrored: bool,
     meaning: Meaning,
 }
 
@@ -33,8 +37,8 @@ impl<'a> Pairwise<'a> {
         let (height, width) = (values.len(), values.width());
         let rows = if height == width && height > 1 { height } else { (2 * height * width).isqrt() + 1 };
         let is_condensed = height.min(width) == 1 && condensed_len(rows) == (height * width) as u64;
-        let matrix = Self { values, rows, is_square: !is_condensed, meaning };
-        match &matrix.values {
+        let matrix = Self { values, rows, is_square: !is_condensed, is_mirrored: false, meaning };
+        let is_mirrored = match &matrix.values {
             _ if height != width && !is_condensed => Err(Error::input(format!(
                 "a matrix of {height} x {width} values is neither square nor a condensed list of all pairs"
             ))),
@@ -42,18 +46,26 @@ impl<'a> Pairwise<'a> {
             Rows::Dense64(values) => matrix.check(values.values()),
             _ => Err(Error::input("a full matrix needs dense numbers")),
         }?;
-        Ok(matrix)
+        Ok(Self { is_mirrored, ..matrix })
     }
 
-    fn check<T: Real>(&self, values: &[T]) -> Result<()> {
+    /// Tells whether the matrix is mirrored.
+    fn check<T: Real>(&self, values: &[T]) -> Result<bool> {
         const BLOCK: usize = 64;
         let scale =
             values.iter().take(self.rows).fold(0.0, |scale: f64, value| scale.max(value.to_f64().abs()));
         // Matrices computed through dot products are asymmetric in their last digits.
         let tolerance = |value: f64| 1e-5 * value.abs().max(scale);
+        let is_mirrored = AtomicBool::new(self.is_square);
         let fault = |first: usize, second: usize| {
             let value = values[self.position(first, second)].to_f64();
             let mirror = if self.is_square { values[second * self.rows + first].to_f64() } else { value };
+            if value == mirror && (0.0..f64::INFINITY).contains(&value) {
+                return None;
+            }
+            if value != mirror && is_mirrored.load(Relaxed) {
+                is_mirrored.store(false, Relaxed);
+            }
             let problem = if !(value.is_finite() && mirror.is_finite()) {
                 "their value in the matrix is missing or not finite".into()
             } else if (value - mirror).abs() > tolerance(value) {
@@ -70,7 +82,7 @@ impl<'a> Pairwise<'a> {
                 (block * BLOCK..second.min((block + 1) * BLOCK)).find_map(|first| fault(first, second))
             })
         });
-        fault.map_or(Ok(()), Err)
+        fault.map_or(Ok(is_mirrored.into_inner()), Err)
     }
 
     #[inline]
@@ -105,11 +117,22 @@ impl<'a> Pairwise<'a> {
     /// The stored value for two different rows.
     #[inline]
     pub fn get(&self, first: usize, second: usize) -> f64 {
-        let position = self.position(first.min(second), first.max(second));
-        match &self.values {
-            Rows::Dense32(values) => values.values()[position].into(),
-            Rows::Dense64(values) => values.values()[position],
-            _ => unreachable!("`new` accepts dense values only"),
-        }
+        let mut value = [0.0];
+        self.gather(first, &[second as u32], &mut value);
+        value[0]
+    }
+
+    /// The stored values for `row` and each of `others`. That of a row and itself is arbitrary.
+    #[inline]
+    pub fn gather(&self, row: usize, others: &[u32], out: &mut [f64]) {
+        match_numeric!(&self.values, dense => {
+            let values = dense.values();
+            // The loop has no branch on the data, so its cache misses overlap.
+            for (value, &other) in out.iter_mut().zip(others) {
+                let (low, high) = (row.min(other as usize), row.max(other as usize));
+                let at = if self.is_mirrored { row * self.rows + other as usize } else { self.position(low, high.max(low + 1)) };
+                *value = values[at.min(values.len() - 1)].to_f64();
+            }
+        }, _ => (), _ => ());
     }
 }

@@ -97,16 +97,11 @@ impl<'a> Search<'a> {
             &format!("is {k}, but a row has only {} others", len.saturating_sub(1)),
         )?;
         self.afford(len, k, control)?;
-        if let Some(finder) = self.finder {
-            let found = finder(self.space, k, control)?;
-            require(found.len() == len && found.k() == k, "finder", "must give k neighbours for each row")?;
-            return found.check_closed().map(|()| found);
-        }
-        let Some(distinct) = Distinct::if_worthwhile(self.space) else { return self.run(len, k, control) };
+        let Some(distinct) = Distinct::if_worthwhile(self.space) else { return self.find(k, control) };
         let (firsts, (members, starts)) = (Subset::new(self.space, distinct.firsts()), distinct.members());
         let among_groups = match k.min(distinct.len() - 1) {
             0 => None,
-            k => Some(self.of(&firsts).with_distances().run(distinct.len(), k, control)?),
+            k => Some(self.of(&firsts).with_distances().find(k, control)?),
         };
         Ok(self.collect(len, k, |row, found| {
             let own = distinct.groups()[row];
@@ -236,6 +231,14 @@ impl<'a> Search<'a> {
             &format!("a list of {k} neighbours for each of {queries} rows"),
             "ask for fewer neighbours",
         )
+    }
+
+    fn find(&self, k: usize, control: &Control) -> Result<Neighbors> {
+        let Some(finder) = self.finder else { return self.run(self.space.len(), k, control) };
+        let found = finder(self.space, k, control)?;
+        let is_whole = found.k() == k && found.distances().len() == self.space.len() * k;
+        require(is_whole, "finder", "must give k neighbours of each row, with their distances")?;
+        found.check_closed().map(|()| found)
     }
 
     /// Searches the first `targets` rows for the others, or for themselves if there are no others.

@@ -30,14 +30,24 @@ impl Space for Precomputed<'_> {
         self.matrix.len()
     }
 
-    #[inline]
     fn distance(&self, a: usize, b: usize) -> f64 {
-        if a == b {
-            return 0.0;
+        let mut distance = [0.0];
+        self.distances(a, &[b as u32], &mut distance);
+        distance[0]
+    }
+
+    fn distances(&self, row: usize, others: &[u32], out: &mut [f64]) {
+        self.matrix.gather(row, others, out);
+        for (value, &other) in out.iter_mut().zip(others) {
+            let distance = self
+                .greatest_similarity
+                .map_or(*value, |greatest| distance_from_similarity(*value / greatest));
+            *value = if other as usize != row && distance > 0.0 { distance } else { 0.0 };
         }
-        let value = self.matrix.get(a, b);
-        self.greatest_similarity.map_or(value, |greatest| distance_from_similarity(value / greatest)).max(0.0)
-            + 0.0
+    }
+
+    fn panel_width(&self) -> usize {
+        1024
     }
 }
 

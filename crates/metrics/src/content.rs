@@ -36,7 +36,7 @@ pub(crate) fn compare(rows: &Rows<'_>, a: usize, b: usize) -> Ordering {
         Rows::Mixed(mixed) => mixed_words(mixed, a).cmp(mixed_words(mixed, b)),
         _ => match_numeric!(
             rows,
-            dense => dense_words(dense.row(a)).cmp(dense_words(dense.row(b))),
+            dense => compare_dense(dense.row(a), dense.row(b)),
             sparse => sparse_words(sparse, a).cmp(sparse_words(sparse, b)),
             _ => Ordering::Equal,
         ),
@@ -60,6 +60,13 @@ pub(crate) fn hash(rows: &Rows<'_>, row: usize) -> u64 {
 fn word(value: f64) -> u64 {
     let bits = if value.is_nan() { f64::NAN } else { value + 0.0 }.to_bits();
     if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
+}
+
+/// Rows that tie often share a long start, which is skipped a vector at a time.
+fn compare_dense<T: Real>(a: &[T], b: &[T]) -> Ordering {
+    let are_equal = |(a, b): &(&[T; 32], &[T; 32])| a.iter().zip(*b).fold(true, |all, (a, b)| all & (a == b));
+    let same = 32 * a.as_chunks().0.iter().zip(b.as_chunks().0).take_while(are_equal).count();
+    dense_words(&a[same..]).cmp(dense_words(&b[same..]))
 }
 
 fn dense_words<T: Real>(row: &[T]) -> impl Iterator<Item = u64> {

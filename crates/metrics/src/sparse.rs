@@ -71,7 +71,7 @@ impl<'a> SparseSpace<'a> {
             }
             Metric::Jaccard => key / (totals - shared).max(1.0),
             _ => {
-                let key = if key < CANCELLATION * totals { self.direct_key(a, b) } else { key };
+                let key = self.trusted_key(a, b, key);
                 if self.metric == Metric::ExtendedJaccard {
                     extended_jaccard(key, totals)
                 } else {
@@ -79,6 +79,12 @@ impl<'a> SparseSpace<'a> {
                 }
             }
         }
+    }
+
+    /// A key that was found by subtraction, or the direct one if that lost too many digits.
+    #[inline(always)]
+    fn trusted_key(&self, a: usize, b: usize, key: f64) -> f64 {
+        if key < CANCELLATION * (self.totals[a] + self.totals[b]) { self.direct_key(a, b) } else { key }
     }
 
     /// The key by its definition, over all the columns that either row has.

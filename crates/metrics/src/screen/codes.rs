@@ -25,6 +25,7 @@ pub struct CodedRow {
 /// Vectors laid out as the columns of integer dot products. Their values must be below 1e15 in magnitude.
 pub struct Codes {
     level: Level,
+    greatest_code: f32,
     quads: usize,
     len: usize,
     packed: Vec<Quads>,
@@ -47,6 +48,7 @@ impl Codes {
         let (quads, padded) = (width.div_ceil(4), capacity.next_multiple_of(GROUP));
         Self {
             level,
+            greatest_code: dots::range(level).0,
             quads,
             len: 0,
             packed: vec![Quads([0; GROUP]); padded / GROUP * quads],
@@ -57,10 +59,15 @@ impl Codes {
         }
     }
 
+    /// Rounds to the range that every level can multiply, so that the products are the same on all.
+    pub fn with_common_range(self) -> Self {
+        Self { greatest_code: dots::COMMON_RANGE.into(), ..self }
+    }
+
     /// Rounds `values`, whose length is a multiple of 16 (pad with zeros), and leaves the remainder in them.
     pub fn encode(&self, values: &mut [f32], coded: &mut CodedRow) {
         coded.quads.resize(values.len() / 4, 0);
-        vectorized!(simd => encode(simd, dots::range(self.level), values, coded));
+        vectorized!(simd => encode(simd, (self.greatest_code, dots::range(self.level).1), values, coded));
     }
 
     /// Appends a column.

@@ -12,14 +12,16 @@ pub(super) struct Quads(pub(super) [u32; GROUP]);
 
 type Products<const R: usize> = [[i32; GROUP]; R];
 
+/// AVX2 adds two products in 16 bits, which 2 × 180 × 90 fits.
+pub(super) const COMMON_RANGE: u8 = 90;
+
 /// The greatest magnitude of a code, and the bias of a row's bytes.
 pub(super) fn range(level: Level) -> (f32, u8) {
     match level {
         #[cfg(target_arch = "x86_64")]
         Level::Avx512(_) => (127.0, 128),
-        // Two products must fit 16 bits: 2 × 180 × 90 does.
         #[cfg(target_arch = "x86_64")]
-        Level::Avx2(_) => (90.0, 90),
+        Level::Avx2(_) => (COMMON_RANGE.into(), COMMON_RANGE),
         _ => (127.0, 0),
     }
 }

@@ -2,7 +2,9 @@
 
 use ryvas_core::{Real, Sparse, vectorized};
 
-use super::{SparseSpace, angular};
+use super::{CANCELLATION, SparseSpace, angular};
+use crate::coordinates::Finish;
+use crate::dense::extended_jaccard;
 use crate::{Metric, Panel};
 
 /// A term that one column in this many has is quicker as a dense vector than as a list.
@@ -121,7 +123,7 @@ impl<'s, T: Real> Inverted<'s, T> {
         }
     }
 
-    /// [`SparseSpace::finish`] for a whole row, with its usual cases in loops that vectorise.
+    /// [`SparseSpace::finish`] for a whole row, in loops that vectorise.
     #[inline(always)]
     fn finish(&self, row: usize, sums: &mut [f64]) {
         let (total, center) = (self.space.totals[row], self.space.centers[row]);
@@ -138,8 +140,24 @@ impl<'s, T: Real> Inverted<'s, T> {
                 }
             }
             _ => {
-                for (sum, &column) in sums.iter_mut().zip(&self.columns) {
-                    *sum = self.space.finish(row, column as usize, *sum);
+                let mut has_cancelled = false;
+                for (sum, other_total) in sums.iter_mut().zip(&self.totals) {
+                    *sum = total + other_total - 2.0 * *sum;
+                    has_cancelled |= *sum < CANCELLATION * (total + other_total);
+                }
+                if has_cancelled {
+                    for (key, &column) in sums.iter_mut().zip(&self.columns) {
+                        *key = self.space.trusted_key(row, column as usize, *key);
+                    }
+                }
+                match self.space.finish {
+                    _ if self.space.metric == Metric::ExtendedJaccard => {
+                        for (key, other_total) in sums.iter_mut().zip(&self.totals) {
+                            *key = extended_jaccard(*key, total + other_total);
+                        }
+                    }
+                    Finish::SquareRoot => sums.iter_mut().for_each(|key| *key = key.sqrt()),
+                    finish => sums.iter_mut().for_each(|key| *key = finish.apply(*key)),
                 }
             }
         }
