@@ -3,7 +3,9 @@
 
 mod assignment;
 mod bisect;
+mod cells;
 mod centers;
+mod drifts;
 mod filter;
 mod finder;
 mod groups;
@@ -11,6 +13,7 @@ mod kernel;
 mod lloyd;
 mod means;
 mod minibatch;
+mod narrow;
 mod params;
 mod plan;
 mod points;
@@ -77,8 +80,7 @@ fn fit<'a>(
             "every row has weight 0 or, under cosine, is all zeros: there is nothing to cluster",
         ));
     }
-    let solution =
-        Plan::new(&points, params).run(&points, given.map(|given| points.means_from(given)), control)?;
+    let solution = Plan::new(&points, params, given.map(|given| points.means_from(given))).run(control)?;
     let label = |(row, label): (usize, u32)| if points.factor(row) == 0.0 { NOISE } else { label as i32 };
     let (labels, starts) = Labels::renumber(solution.labels.into_iter().enumerate().map(label).collect());
     let means = solution.means.select(starts.iter().map(|&start| start as usize));

@@ -12,7 +12,7 @@ use ryvas_metrics::{Space, Subset};
 
 use self::medoids::{Medoids, Problem};
 use crate::Random;
-use crate::weights::{Lottery, check_weights};
+use crate::weights::{Lottery, check_weights, uniform_sample};
 
 /// The distances that the default restarts may spend on one pass each.
 const RESTART_BUDGET: usize = 1 << 25;
@@ -115,11 +115,7 @@ fn from_sample<'a>(
     random: &mut Random,
     control: &Control,
 ) -> Result<Medoids<'a>> {
-    let weighty: Vec<u32> =
-        (0..problem.space.len() as u32).filter(|&row| problem.weight(row as usize) > 0.0).collect();
-    let drawn = rand::seq::index::sample(random, weighty.len(), size.min(weighty.len()));
-    let mut sample: Vec<u32> = drawn.iter().map(|at| weighty[at]).collect();
-    sample.sort_unstable();
+    let sample = uniform_sample(problem.weights, problem.space.len(), size, random);
     let weights: Vec<f64> = sample.iter().map(|&row| problem.weight(row as usize)).collect();
     let part = Problem { space: &Subset::new(problem.space, &sample), weights: Some(&weights), ..problem };
     let found = solve(part, k, random, control)?.rows().iter().map(|&row| sample[row as usize]).collect();

@@ -1,4 +1,4 @@
-//! k-means on dense and sparse rows, and k-medoids on any distances.
+//! k-means on dense and sparse rows, k-medoids on any distances, and Gaussian mixtures.
 //!
 //! ```
 //! use ryvas_centroid::{Control, Dense, KMeans, kmeans};
@@ -15,11 +15,14 @@
 //! For rows that come in parts, or on several machines, start from a [`seeding_sample`] and merge each part's
 //! [`Summary`].
 
+mod gmm;
 mod kmeans;
 mod kmedoids;
+mod lanes;
 mod restarts;
 mod weights;
 
+pub use gmm::{Covariance, Gmm, GmmFit, Mixture, gmm};
 pub use kmeans::{
     Centers, Init, KMeans, KMeansFit, Nearest, Order, Sample, Summary, Variant, kmeans, seeding_sample,
     two_means,

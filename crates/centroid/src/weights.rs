@@ -1,5 +1,5 @@
 use rand::RngExt;
-use ryvas_core::{Error, Result, require};
+use ryvas_core::{Error, Result};
 
 use crate::Random;
 
@@ -7,12 +7,8 @@ use crate::Random;
 const USABLE: std::ops::RangeInclusive<f64> = 1e-100..=1e100;
 
 pub(crate) fn check_weights(weights: Option<&[f64]>, rows: usize) -> Result<()> {
-    let Some(weights) = weights else { return Ok(()) };
-    require(
-        weights.len() == rows,
-        "weights",
-        &format!("number {}, but there are {rows} rows", weights.len()),
-    )?;
+    ryvas_core::check_weights(weights, rows)?;
+    let weights = weights.unwrap_or_default();
     match weights.iter().position(|weight| *weight != 0.0 && !USABLE.contains(weight)) {
         Some(row) => Err(Error::Row {
             row,
@@ -20,6 +16,21 @@ pub(crate) fn check_weights(weights: Option<&[f64]>, rows: usize) -> Result<()> 
         }),
         None => Ok(()),
     }
+}
+
+/// Up to `size` of the `rows` rows that have weight, each as likely as another, in rising order.
+pub(crate) fn uniform_sample(
+    weights: Option<&[f64]>,
+    rows: usize,
+    size: usize,
+    random: &mut Random,
+) -> Vec<u32> {
+    let weighty: Vec<u32> =
+        (0..rows as u32).filter(|&row| weights.is_none_or(|weights| weights[row as usize] > 0.0)).collect();
+    let drawn = rand::seq::index::sample(random, weighty.len(), size.min(weighty.len()));
+    let mut sample: Vec<u32> = drawn.iter().map(|at| weighty[at]).collect();
+    sample.sort_unstable();
+    sample
 }
 
 /// Draws rows in proportion to their shares.

@@ -7,27 +7,21 @@
 use rayon::prelude::*;
 use ryvas_core::{Control, Result, vectorized};
 
-use super::finder::{Best, Finder, NONE, Quest, Scratch, lesser};
+use super::drifts::{Drifts, lesser, root_above};
+use super::finder::{Best, Finder, Quest, Scratch};
 use super::groups::Groups;
 use super::means::Means;
 use super::points::Points;
 use super::sums::Move;
 
-/// Factors that push a bound past the rounding of one step.
-const WIDEN: f32 = 1.0 + 4.0 * f32::EPSILON;
-const SHRINK: f32 = 1.0 - 4.0 * f32::EPSILON;
+/// How many rows ahead of its use a row is asked for.
+const AHEAD: usize = 3;
 
 pub(super) struct Assignment {
     groups: Groups,
     labels: Vec<u32>,
     upper: Vec<f32>,
     lower: Vec<f32>,
-}
-
-/// How far each centre has moved, and the farthest in each group.
-struct Drifts {
-    centers: Vec<f32>,
-    groups: Vec<f32>,
 }
 
 /// The state of some consecutive rows.
@@ -42,8 +36,10 @@ struct Chunk<'c> {
 #[derive(Default)]
 struct Open {
     rows: Vec<u32>,
+    squared: Vec<f64>,
     best: Vec<Best>,
     lower: Vec<f32>,
+    moves: Vec<Move>,
     scratch: Scratch,
 }
 
@@ -79,13 +75,7 @@ impl Assignment {
         shifts: &[f64],
         control: &Control,
     ) -> Result<Vec<Move>> {
-        let centers: Vec<f32> = shifts.iter().map(|&shift| root_above(shift)).collect();
-        let farthest = |group| {
-            let members = self.groups.slots(group).filter_map(|slot| self.groups.centers().get(slot));
-            members.fold(0.0, |farthest: f32, &center| farthest.max(centers[center as usize]))
-        };
-        let groups = (0..self.groups.len()).map(farthest).collect();
-        self.assign(points, means, Some(&Drifts { centers, groups }), control)
+        self.assign(points, means, Some(&Drifts::new(points, means, &self.groups, shifts)), control)
     }
 
     fn assign(
@@ -107,71 +97,77 @@ impl Assignment {
             |open, (at, (labels, upper, lower))| {
                 control.check()?;
                 let mut chunk = Chunk { first: (at * size) as u32, labels, upper, lower };
-                open.rows.clear();
-                open.best.clear();
-                open.lower.clear();
-                match drifts {
-                    Some(drifts) => {
-                        vectorized!(_ => chunk.loosen(drifts, &mut open.rows));
-                        chunk.tighten(points, means, groups, open);
-                    }
-                    None => {
-                        open.rows.extend(chunk.first..chunk.first + chunk.labels.len() as u32);
-                        open.best.resize(open.rows.len(), Best::NONE);
-                        open.lower.resize(open.rows.len() * groups, 0.0);
-                    }
+                                match drifts {
+                    Some(drifts) => vectorized!(simd => drifts.loosen(simd, chunk.first, chunk.labels, chunk.upper, chunk.lower, &mut open.rows)),
+                    None => open.rows = (chunk.first..chunk.first + chunk.labels.len() as u32).collect(),
                 }
-                let quest =
-                    Quest { rows: &open.rows, best: &mut open.best, lower: &mut open.lower, barred: None };
-                finder.improve(quest, &mut open.scratch);
-                Ok(chunk.record(open, groups, drifts.is_some()))
-            },
-        );
+                open.moves.resize(open.rows.len(), Move { row: 0, from: 0, to: 0 });
+                let moved = match finder.can_skip() {
+                    true => chunk.scan_open_groups(&finder, drifts.map(|_| (points, means)), open),
+                    false => chunk.scan_all(&finder, open),
+                };
+                Ok(open.moves[..if drifts.is_some() { moved } else { 0 }].to_vec())
+            });
         Ok(moves.collect::<Result<Vec<_>>>()?.concat())
     }
 }
 
 impl Chunk<'_> {
-    /// Loosens all bounds, and lists the rows whose bounds overlap.
-    #[inline(always)]
-    fn loosen(&mut self, drifts: &Drifts, open: &mut Vec<u32>) {
-        for (upper, &label) in self.upper.iter_mut().zip(&*self.labels) {
-            *upper = (*upper + drifts.centers[label as usize]) * WIDEN;
+    /// Gives the number of rows that moved, and leaves their moves first in `open`.
+    fn scan_all(&mut self, finder: &Finder<'_>, open: &mut Open) -> usize {
+        let mut moved = 0;
+        finder.scan_all(&open.rows, |row, to, upper, lower| {
+            let at = (row - self.first) as usize;
+            let from = std::mem::replace(&mut self.labels[at], to);
+            (self.upper[at], self.lower[at], open.moves[moved]) = (upper, lower, Move { row, from, to });
+            moved += usize::from(from != to);
+        });
+        moved
+    }
+
+    /// As [`Chunk::scan_all`]. Rows that have a centre already are `measured` against it first.
+    fn scan_open_groups(
+        &mut self,
+        finder: &Finder<'_>,
+        measured: Option<(&Points<'_>, &Means)>,
+        open: &mut Open,
+    ) -> usize {
+        let groups = self.lower.len() / self.labels.len();
+        open.best.clear();
+        open.best.resize(open.rows.len(), Best::NONE);
+        open.lower.clear();
+        open.lower.resize(open.rows.len() * groups, 0.0);
+        if let Some((points, means)) = measured {
+            self.tighten(points, means, groups, open);
         }
-        open.resize(self.labels.len(), 0);
-        let mut count = 0;
-        if let [drift] = drifts.groups[..] {
-            self.lower.iter_mut().for_each(|lower| *lower = (*lower - drift) * SHRINK);
-            for (row, (lower, upper)) in (self.first..).zip(self.lower.iter().zip(&*self.upper)) {
-                open[count] = row;
-                count += usize::from(lower <= upper);
-            }
-        } else {
-            let bounds = self.lower.chunks_exact_mut(drifts.groups.len()).zip(&*self.upper);
-            for (row, (lower, &upper)) in (self.first..).zip(bounds) {
-                let mut overlaps = false;
-                for (lower, drift) in lower.iter_mut().zip(&drifts.groups) {
-                    *lower = (*lower - drift) * SHRINK;
-                    overlaps |= *lower <= upper;
-                }
-                open[count] = row;
-                count += usize::from(overlaps);
-            }
+        finder.improve(
+            Quest { rows: &open.rows, best: &mut open.best, lower: &mut open.lower, barred: None },
+            &mut open.scratch,
+        );
+        let mut moved = 0;
+        for ((&row, best), lower) in open.rows.iter().zip(&open.best).zip(open.lower.chunks_exact(groups)) {
+            let (at, to) = ((row - self.first) as usize, best.center);
+            let from = std::mem::replace(&mut self.labels[at], to);
+            (self.upper[at], open.moves[moved]) = (root_above(best.squared), Move { row, from, to });
+            copy_bounds(lower, &mut self.lower[at * groups..][..groups]);
+            moved += usize::from(from != to);
         }
-        open.truncate(count);
+        moved
     }
 
     /// Measures each open row's distance to its own centre, and keeps open those that this does not clear.
     fn tighten(&mut self, points: &Points<'_>, means: &Means, groups: usize, open: &mut Open) {
-        open.best.extend(open.rows.iter().map(|&row| {
-            let center = self.labels[(row - self.first) as usize];
-            Best { center, squared: points.squared(row as usize, means, center as usize) }
-        }));
-        open.lower.resize(open.rows.len() * groups, 0.0);
+        open.squared.resize(open.rows.len(), 0.0);
+        let pairs = open.rows.iter().enumerate().map(|(position, &row)| {
+            open.rows.get(position + AHEAD).into_iter().for_each(|&row| points.prefetch(row as usize));
+            (row as usize, self.labels[(row - self.first) as usize])
+        });
+        points.squared_each(means, pairs, &mut open.squared);
         let mut count = 0;
         for position in 0..open.rows.len() {
-            let (row, best) = (open.rows[position], open.best[position]);
+            let row = open.rows[position];
             let at = (row - self.first) as usize;
+            let best = Best { center: self.labels[at], squared: open.squared[position] };
             self.upper[at] = root_above(best.squared);
             (open.rows[count], open.best[count]) = (row, best);
             let least = copy_bounds(
@@ -184,22 +180,6 @@ impl Chunk<'_> {
         open.best.truncate(count);
         open.lower.truncate(count * groups);
     }
-
-    /// Stores what the scan found.
-    fn record(&mut self, open: &Open, groups: usize, lists_moves: bool) -> Vec<Move> {
-        let mut moves = Vec::new();
-        for ((&row, best), lower) in open.rows.iter().zip(&open.best).zip(open.lower.chunks_exact(groups)) {
-            debug_assert_ne!(best.center, NONE);
-            let at = (row - self.first) as usize;
-            let from = std::mem::replace(&mut self.labels[at], best.center);
-            if lists_moves && from != best.center {
-                moves.push(Move { row, from, to: best.center });
-            }
-            self.upper[at] = root_above(best.squared);
-            copy_bounds(lower, &mut self.lower[at * groups..][..groups]);
-        }
-        moves
-    }
 }
 
 /// Copies one row's bounds, and gives the least.
@@ -211,10 +191,4 @@ fn copy_bounds(from: &[f32], to: &mut [f32]) -> f32 {
     }
     to.copy_from_slice(from);
     from.iter().fold(f32::INFINITY, |least, &bound| lesser(least, bound))
-}
-
-/// A distance that is surely no less than the root of `squared`.
-#[inline(always)]
-fn root_above(squared: f64) -> f32 {
-    (squared as f32 + f32::MIN_POSITIVE).sqrt() * WIDEN
 }

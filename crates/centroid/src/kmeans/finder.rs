@@ -3,10 +3,14 @@
 use fearless_simd::{Simd, f32x16, prelude::*};
 use rayon::prelude::*;
 use ryvas_core::{Control, Result, vectorized};
+use ryvas_metrics::screen::set_bits;
 
+use super::drifts::{lesser, root_below};
 use super::filter::{Block, Filter, LANES};
 use super::groups::Groups;
+use super::kernel::NARROW;
 use super::means::Means;
+use super::narrow::{PACKET, Packet};
 use super::points::Points;
 
 /// No centre.
@@ -30,7 +34,8 @@ pub(super) struct Finder<'a> {
     points: &'a Points<'a>,
     means: &'a Means,
     groups: &'a Groups,
-    filter: Filter<'a>,
+    /// Narrow rows need none.
+    filter: Option<Filter<'a>>,
 }
 
 /// One thread's buffers.
@@ -54,7 +59,14 @@ pub(super) struct Quest<'q> {
 
 impl<'a> Finder<'a> {
     pub(super) fn new(points: &'a Points<'a>, means: &'a Means, groups: &'a Groups) -> Self {
-        Self { points, means, groups, filter: Filter::new(points, means, groups) }
+        let is_narrow =
+            !points.is_sparse() && points.width() <= if means.len() > 64 { NARROW / 2 } else { NARROW };
+        Self { points, means, groups, filter: (!is_narrow).then(|| Filter::new(points, means, groups)) }
+    }
+
+    /// Whether knowing a row's distance to its own centre can spare much of a scan.
+    pub(super) fn can_skip(&self) -> bool {
+        self.filter.is_some() || self.groups.len() > 1
     }
 
     /// How many of `rows` rows make one task. No result depends on it.
@@ -66,10 +78,25 @@ impl<'a> Finder<'a> {
             .clamp(worth_a_task.clamp(64, fits_in_cache), fits_in_cache)
     }
 
+    /// Scans all centres for each row, where that [spares nothing](Finder::can_skip). Passes each row, its best
+    /// centre and the bounds above that and below the others.
+    pub(super) fn scan_all(&self, rows: &[u32], mut found: impl FnMut(u32, u32, f32, f32)) {
+        let mut packet = Packet::new();
+        vectorized!(simd => for (at, chunk) in rows.chunks(PACKET).enumerate() {
+            packet.load(self.points, chunk);
+            rows.iter().skip((at + 1) * PACKET).take(PACKET).for_each(|&row| self.points.prefetch(row as usize));
+            let nearest = packet.two_nearest(simd, self.means, self.groups.centers(), None);
+            let (upper, lower) = nearest.bounds();
+            for (lane, &row) in chunk.iter().enumerate().take(PACKET) {
+                found(row, nearest.best(lane).center, upper[lane], lower[lane]);
+            }
+        });
+    }
+
     /// Scans, for each row, the groups that its bounds leave open, and tightens those bounds.
     pub(super) fn improve(&self, mut quest: Quest<'_>, scratch: &mut Scratch) {
         let Scratch { block, positions, tile } = scratch;
-        self.filter.load(quest.rows, block);
+        self.filter.iter().for_each(|filter| filter.load(quest.rows, block));
         for group in 0..self.groups.len() {
             positions.resize(quest.rows.len(), 0);
             let mut open = 0;
@@ -79,11 +106,37 @@ impl<'a> Finder<'a> {
                 positions[open] = position;
                 open += usize::from(lower * lower <= best.squared);
             }
+            let Some(filter) = &self.filter else {
+                vectorized!(simd => self.scan_narrow(simd, &mut quest, group, &positions[..open]));
+                continue;
+            };
             let slots = self.groups.slots(group);
             for positions in positions[..open].chunks(rows_per_tile(slots.len())) {
                 tile.resize(positions.len() * slots.len(), 0.0);
-                self.filter.fill(block, positions, slots.clone(), tile);
+                filter.fill(block, positions, slots.clone(), tile);
                 vectorized!(simd => self.settle_tile(simd, &mut quest, group, positions, tile));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn scan_narrow<S: Simd>(&self, simd: S, quest: &mut Quest<'_>, group: usize, positions: &[u32]) {
+        let (mut packet, mut rows, groups) = (Packet::new(), [0; PACKET], self.groups.len());
+        for positions in positions.chunks(PACKET) {
+            rows.iter_mut().zip(positions).for_each(|(row, &position)| *row = quest.rows[position as usize]);
+            packet.load(self.points, &rows);
+            let barred = quest.barred.map(|barred| rows.map(|row| barred[row as usize]));
+            let found = packet.two_nearest(simd, self.means, self.groups.members(group), barred);
+            for (lane, (&position, second)) in positions.iter().zip(found.bounds().1).enumerate() {
+                let (best, position) = (found.best(lane), position as usize);
+                quest.lower[position * groups + group] = second;
+                if best.center != quest.best[position].center {
+                    self.rank(
+                        best,
+                        &mut quest.best[position],
+                        &mut quest.lower[position * groups..][..groups],
+                    );
+                }
             }
         }
     }
@@ -145,22 +198,28 @@ impl<'a> Finder<'a> {
             let lows = f32x16::from_slice(simd, lows);
             let is_open = lows.simd_le(ceiling);
             least = least.min(is_open.select(far, lows));
-            let mut open = is_open.to_bitmask();
-            while open != 0 {
-                let at = vector * LANES + open.trailing_zeros() as usize;
-                open &= open - 1;
-                if at != done {
-                    self.judge(row, centers[at], best, lower);
-                }
+            for at in
+                set_bits(is_open.to_bitmask()).map(|lane| vector * LANES + lane).filter(|&at| at != done)
+            {
+                self.judge(row, centers[at], best, lower);
             }
         }
         least.reduce_min()
     }
 
-    /// Measures one centre. It or the former best, whichever loses, bounds its group.
     #[inline(always)]
     fn judge(&self, row: usize, center: u32, best: &mut Best, lower: &mut [f32]) {
-        let mut loser = Best { center, squared: self.points.squared(row, self.means, center as usize) };
+        self.rank(
+            Best { center, squared: self.points.squared(row, self.means, center as usize) },
+            best,
+            lower,
+        );
+    }
+
+    /// Keeps the better of two centres. The other bounds its group.
+    #[inline(always)]
+    fn rank(&self, rival: Best, best: &mut Best, lower: &mut [f32]) {
+        let mut loser = rival;
         if (loser.squared, loser.center) < (best.squared, best.center) {
             std::mem::swap(best, &mut loser);
         }
@@ -169,36 +228,47 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Calls `found(row, centre, squared distance)` for each pair that is nearer than the row's ceiling.
-    /// Each centre gets its rows in order.
-    pub(super) fn for_each_within(
-        &self,
-        rows: &[u32],
-        ceilings: &[f64],
-        found: &mut dyn FnMut(u32, u32, f64),
-    ) {
+    /// Appends to each centre's list, in order, the rows whose squared distance to it is below their ceiling.
+    pub(super) fn list_within(&self, rows: &[u32], ceilings: &[f64], lists: &mut [Vec<(u32, f64)>]) {
+        let Some(filter) = &self.filter else {
+            return vectorized!(simd => self.list_narrow(simd, rows, ceilings, lists));
+        };
         let Scratch { mut block, mut positions, mut tile } = Scratch::default();
-        self.filter.load(rows, &mut block);
+        filter.load(rows, &mut block);
         positions.extend(0..rows.len() as u32);
         for slots in (0..self.groups.len()).map(|group| self.groups.slots(group)) {
             for positions in positions.chunks(rows_per_tile(slots.len())) {
                 tile.resize(positions.len() * slots.len(), 0.0);
-                self.filter.fill(&mut block, positions, slots.clone(), &mut tile);
+                filter.fill(&mut block, positions, slots.clone(), &mut tile);
                 vectorized!(simd => for (&position, lows) in positions.iter().zip(tile.chunks_exact(slots.len())) {
                     let row = rows[position as usize];
                     let ceiling = ceilings[row as usize];
                     for (first, lows) in slots.clone().step_by(LANES).zip(lows.chunks_exact(LANES)) {
-                        let mut open = f32x16::from_slice(simd, lows).simd_le(ceiling as f32).to_bitmask();
-                        while open != 0 {
-                            let center = self.groups.centers()[first + open.trailing_zeros() as usize];
-                            open &= open - 1;
-                            let squared = self.points.squared(row as usize, self.means, center as usize);
+                        for lane in set_bits(f32x16::from_slice(simd, lows).simd_le(ceiling as f32).to_bitmask()) {
+                            let center = self.groups.centers()[first + lane] as usize;
+                            let squared = self.points.squared(row as usize, self.means, center);
                             if squared < ceiling {
-                                found(row, center, squared);
+                                lists[center].push((row, squared));
                             }
                         }
                     }
                 });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn list_narrow<S: Simd>(&self, simd: S, rows: &[u32], ceilings: &[f64], lists: &mut [Vec<(u32, f64)>]) {
+        let mut packet = Packet::new();
+        for rows in rows.chunks(PACKET) {
+            let mut limits = [0.0; PACKET];
+            limits.iter_mut().zip(rows).for_each(|(limit, &row)| *limit = ceilings[row as usize]);
+            packet.load(self.points, rows);
+            for (center, list) in lists.iter_mut().enumerate() {
+                let (squared, mask) = packet.within(simd, self.means.center(center), &limits);
+                for lane in set_bits(mask) {
+                    list.push((rows[lane], squared[lane]));
+                }
             }
         }
     }
@@ -226,18 +296,6 @@ pub(super) fn nearest(
 
 fn rows_per_tile(slots: usize) -> usize {
     (TILE / slots).next_multiple_of(8).max(32)
-}
-
-/// The lesser of two numbers, neither of which is NaN, in one instruction.
-#[inline(always)]
-pub(super) fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-/// A distance that is surely no more than the root of `squared`.
-#[inline(always)]
-fn root_below(squared: f32) -> f32 {
-    if squared > f32::MIN_POSITIVE { squared.sqrt() * (1.0 - 4.0 * f32::EPSILON) } else { 0.0 }
 }
 
 #[inline(always)]

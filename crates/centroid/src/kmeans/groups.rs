@@ -6,13 +6,14 @@ use super::filter::LANES;
 use super::means::Means;
 use super::points::Points;
 
-/// An order of the centres, cut into groups of equal size.
+/// An order of the centres, cut into groups of equal size. Within a group their numbers rise.
 pub(super) struct Groups {
     /// The centre in each slot.
     centers: Vec<u32>,
     /// Each centre's slot and group.
     places: Vec<(u32, u32)>,
     size: usize,
+    len: usize,
 }
 
 impl Groups {
@@ -43,17 +44,23 @@ impl Groups {
         for (slot, &center) in centers.iter().enumerate() {
             places[center as usize] = (slot as u32, (slot / size) as u32);
         }
-        Self { centers, places, size }
+        Self { len: centers.len().div_ceil(size), centers, places, size }
     }
 
+    #[inline(always)]
     pub(super) fn len(&self) -> usize {
-        self.centers.len().div_ceil(self.size)
+        self.len
     }
 
     /// The centre in each slot.
     #[inline(always)]
     pub(super) fn centers(&self) -> &[u32] {
         &self.centers
+    }
+
+    /// The centres of one group.
+    pub(super) fn members(&self, group: usize) -> &[u32] {
+        &self.centers[group * self.size..self.centers.len().min((group + 1) * self.size)]
     }
 
     /// A group's slots, padded to whole vectors.
@@ -71,7 +78,7 @@ impl Groups {
 /// Halves `centers` along their direction of greatest spread, until each part is one group.
 fn arrange(means: &Means, centers: &mut [u32], size: usize) {
     if centers.len() <= size {
-        return;
+        return centers.sort_unstable();
     }
     let half = centers.len().div_ceil(size) / 2 * size;
     let farthest_from = |point: &[f64]| {

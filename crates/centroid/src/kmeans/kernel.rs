@@ -3,12 +3,15 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 use ryvas_core::{Real, vectorized};
 
-const LANES: usize = 8;
+use crate::lanes::{LANES, total};
+
+/// Up to this many columns are summed in order, and more in lanes.
+pub(super) const NARROW: usize = 16;
 
 /// The squared distance from `row`, times `factor`, to `center`.
 #[inline(always)]
 pub(super) fn squared_distance<T: Real>(row: &[T], factor: f64, center: &[f64]) -> f64 {
-    if row.len() < LANES {
+    if row.len() <= NARROW {
         return squared_in_order(row, factor, center);
     }
     squared_in_lanes(row, factor, center)
@@ -58,6 +61,27 @@ pub(super) fn add_scaled<T: Real>(sum: &mut [f64], row: &[T], factor: f64) {
     }
 }
 
+/// Asks for `values` to be brought into the cache.
+#[inline(always)]
+pub(super) fn prefetch<T>(values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn line(_simd: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        let Some(simd) = fearless_simd::Level::baseline().as_sse2() else { return };
+        for value in values.iter().step_by(64 / size_of::<T>()) {
+            line(simd, std::ptr::from_ref(value).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = values;
+}
+
 #[inline(always)]
 fn widen<S: Simd, T: Real>(simd: S, values: &[T; LANES]) -> f64x8<S> {
     let mut wide = [0.0; LANES];
@@ -65,12 +89,4 @@ fn widen<S: Simd, T: Real>(simd: S, values: &[T; LANES]) -> f64x8<S> {
         wide[lane] = values[lane].to_f64();
     }
     f64x8::load_array(simd, wide)
-}
-
-#[inline(always)]
-fn total<S: Simd>(lanes: f64x8<S>) -> f64 {
-    let (low, high) = lanes.split();
-    let (low, high) = (low + high).split();
-    let pair = low + high;
-    pair[0] + pair[1]
 }

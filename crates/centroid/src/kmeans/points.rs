@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use ryvas_core::{Buffer, Dense, Error, Real, Result, Rows, match_numeric};
 
-use super::kernel::{add_scaled, squared_distance, squared_length};
+use super::kernel::{add_scaled, prefetch, squared_distance, squared_length};
 use super::means::Means;
 use crate::weights::check_weights;
 
@@ -80,13 +80,24 @@ impl<'a> Points<'a> {
     /// Copies some rows, with new weights.
     pub(super) fn select(&self, chosen: &[u32], weights: Vec<f64>) -> Points<'static> {
         let factors = self.factors.as_ref().map(|all| chosen.iter().map(|&row| all[row as usize]).collect());
+        self.stand_in(self.rows.select(chosen), weights, factors)
+    }
+
+    /// Other numeric rows in the same units.
+    pub(super) fn stand_in(
+        &self,
+        rows: Rows<'static>,
+        weights: Vec<f64>,
+        factors: Option<Vec<f64>>,
+    ) -> Points<'static> {
+        let (len, weights, norms, origin) = (rows.len(), Some(weights.into()), Vec::new(), Vec::new());
         Points {
-            rows: self.rows.select(chosen),
-            len: chosen.len(),
-            weights: Some(weights.into()),
+            rows,
+            len,
+            weights,
             factors,
-            norms: Vec::new(),
-            origin: Vec::new(),
+            norms,
+            origin,
             scale: self.scale,
             is_spherical: self.is_spherical,
         }
@@ -125,6 +136,7 @@ impl<'a> Points<'a> {
         self.len
     }
 
+    #[inline]
     pub(super) fn width(&self) -> usize {
         self.rows.width()
     }
@@ -169,6 +181,12 @@ impl<'a> Points<'a> {
         self.factors.as_ref().map_or(1.0, |factors| factors[row])
     }
 
+    /// Each row's factor, unless all are 1.
+    #[inline(always)]
+    pub(super) fn factors(&self) -> Option<&[f64]> {
+        self.factors.as_deref()
+    }
+
     /// A sparse row's squared length.
     #[inline(always)]
     pub(super) fn norm(&self, row: usize) -> f64 {
@@ -180,15 +198,40 @@ impl<'a> Points<'a> {
     pub(super) fn squared(&self, row: usize, means: &Means, center: usize) -> f64 {
         let (factor, values) = (self.factor(row), means.center(center));
         match_rows!(self,
-            dense => squared_distance(dense.row(row), factor, values),
+            dense => squared_distance(&dense.values()[row * values.len()..][..values.len()], factor, values),
             sparse => sparse_squared(sparse.row(row), factor, values, self.norms[row] + means.norm(center)),
         )
     }
 
     /// Each row's squared distance to its centre.
     pub(super) fn squared_to_own(&self, means: &Means, labels: &[u32]) -> Vec<f64> {
-        let rows = labels.par_iter().enumerate().with_min_len((1 << 17) / (self.cells_per_row() + 8) + 1);
-        rows.map(|(row, &label)| self.squared(row, means, label as usize)).collect()
+        let (mut squared, size) = (vec![0.0; labels.len()], (1 << 18) / (self.cells_per_row() + 8) + 1);
+        squared.par_chunks_mut(size).zip(labels.par_chunks(size)).enumerate().for_each(
+            |(chunk, (squared, labels))| {
+                self.squared_each(means, (chunk * size..).zip(labels.iter().copied()), squared);
+            },
+        );
+        squared
+    }
+
+    /// [`Points::squared`] for many pairs of a row and a centre.
+    #[inline]
+    pub(super) fn squared_each(
+        &self,
+        means: &Means,
+        pairs: impl Iterator<Item = (usize, u32)>,
+        squared: &mut [f64],
+    ) {
+        let pairs = squared.iter_mut().zip(pairs);
+        match_rows!(self,
+            dense => {
+                let (values, width) = (dense.values(), dense.width());
+                for (squared, (row, center)) in pairs {
+                    *squared = squared_distance(&values[row * width..][..width], self.factor(row), means.center(center as usize));
+                }
+            },
+            _ => pairs.for_each(|(squared, (row, center))| *squared = self.squared(row, means, center as usize)),
+        );
     }
 
     /// The sum of one value for each row, by weight.
@@ -201,7 +244,7 @@ impl<'a> Points<'a> {
     pub(super) fn add_to(&self, sum: &mut [f64], row: usize, times: f64) {
         let factor = self.factor(row) * times;
         match_rows!(self,
-            dense => add_scaled(sum, dense.row(row), factor),
+            dense => add_scaled(sum, &dense.values()[row * sum.len()..][..sum.len()], factor),
             sparse => {
                 let (columns, values) = sparse.row(row);
                 for (&column, value) in columns.iter().zip(values) {
@@ -209,6 +252,12 @@ impl<'a> Points<'a> {
                 }
             },
         );
+    }
+
+    /// Says that a row will be read soon.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, row: usize) {
+        match_rows!(self, dense => prefetch(&dense.values()[row * dense.width()..][..dense.width()]), _ => ());
     }
 
     /// A row with every cell stored.

@@ -99,9 +99,7 @@ fn rows_brought_nearer(
         let mut reach: Reach = vec![Vec::new(); pool.len()];
         for rows in rows.chunks(chunk) {
             control.check()?;
-            finder.for_each_within(rows, squared, &mut |row, candidate, nearer| {
-                reach[candidate as usize].push((row, nearer))
-            });
+            finder.list_within(rows, squared, &mut reach);
         }
         Ok(reach)
     });

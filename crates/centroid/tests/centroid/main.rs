@@ -1,6 +1,7 @@
-//! k-means and k-medoids against their definitions.
+//! k-means, k-medoids and Gaussian mixtures against their definitions.
 
 mod data;
+mod gmm;
 mod hard_cases;
 mod kmeans;
 mod kmedoids;

@@ -8,6 +8,7 @@ use ryvas_core::{Real, vectorized};
 use super::{LANES, ROWS_AT_ONCE, narrow_row};
 use crate::kmeans::means::Means;
 use crate::kmeans::points::{Points, match_rows};
+use crate::lanes::Aligned;
 
 /// A bound gives up this share of a squared distance, so that it need give up little of the row's length:
 /// (d − e)² ≥ (1 − SHARE) d² − e² / SHARE.
@@ -15,9 +16,11 @@ const SHARE: f32 = 1.0 / 4096.0;
 /// More than squares can lose by underflow.
 const UNDERFLOW: f32 = 1e-32;
 
+type Lanes = Aligned<[f32; LANES]>;
+
 pub(super) struct SingleCenters {
     /// For each vector of slots, each column's values.
-    panel: Vec<[f32; LANES]>,
+    panel: Vec<Lanes>,
     /// Each slot's squared length, for sparse rows only.
     norms: Vec<f32>,
 }
@@ -34,12 +37,13 @@ pub(super) struct SingleBlock {
 impl SingleCenters {
     pub(super) fn new(points: &Points<'_>, means: &Means, slots: &[u32]) -> Self {
         let (width, vectors, is_sparse) = (means.width(), slots.len().div_ceil(LANES), points.is_sparse());
-        let mut panel = vec![[if is_sparse { 0.0 } else { f32::INFINITY }; LANES]; vectors * width];
+        let mut panel = vec![Aligned([if is_sparse { 0.0 } else { f32::INFINITY }; LANES]); vectors * width];
         for (columns, slots) in panel.chunks_exact_mut(width).zip(slots.chunks(LANES)) {
             let centers: Vec<&[f64]> = slots.iter().map(|&center| means.center(center as usize)).collect();
             for (column, lanes) in columns.iter_mut().enumerate() {
                 let origin = if is_sparse { 0.0 } else { points.origin()[column] };
                 lanes
+                    .0
                     .iter_mut()
                     .zip(&centers)
                     .for_each(|(lane, center)| *lane = (center[column] - origin) as f32);
@@ -106,13 +110,7 @@ fn length_squared<S: Simd>(simd: S, values: &[f32]) -> f32 {
     rest.iter().fold(sum, |sum, value| sum + value * value)
 }
 
-fn fill_dense(
-    block: &SingleBlock,
-    positions: &[u32],
-    panel: &[[f32; LANES]],
-    width: usize,
-    tile: &mut [f32],
-) {
+fn fill_dense(block: &SingleBlock, positions: &[u32], panel: &[Lanes], width: usize, tile: &mut [f32]) {
     let vectors = panel.len() / width;
     let kept = (1.0 - SHARE - (width + 8) as f32 * f32::EPSILON).max(f32::MIN_POSITIVE);
     let tiles = tile.as_chunks_mut::<LANES>().0.chunks_mut(ROWS_AT_ONCE * vectors);
@@ -125,7 +123,7 @@ fn fill_dense(
         for (vector, columns) in panel.chunks_exact(width).enumerate() {
             let mut sums = [f32x16::splat(simd, 0.0); ROWS_AT_ONCE];
             for column in 0..width {
-                let centers = f32x16::from_slice(simd, &columns[column]);
+                let centers = f32x16::from_slice(simd, &columns[column].0);
                 for at in 0..ROWS_AT_ONCE {
                     let gap = centers - rows[at][column];
                     sums[at] = gap.mul_add(gap, sums[at]);
@@ -148,7 +146,7 @@ struct SparseRow<'a, T> {
 
 impl<T: Real> SparseRow<'_, T> {
     #[inline(always)]
-    fn fill<S: Simd>(&self, simd: S, panel: &[[f32; LANES]], norms: &[f32], lows: &mut [f32]) {
+    fn fill<S: Simd>(&self, simd: S, panel: &[Lanes], norms: &[f32], lows: &mut [f32]) {
         let (columns, values) = self.cells;
         let kept = (1.0 - (columns.len() + 8) as f32 * f32::EPSILON).max(f32::MIN_POSITIVE);
         let vectors = panel.chunks_exact(panel.len() * LANES / norms.len()).zip(norms.chunks_exact(LANES));
@@ -156,7 +154,8 @@ impl<T: Real> SparseRow<'_, T> {
             let mut dots = [f32x16::splat(simd, 0.0); 2];
             for (&column, value) in columns.iter().zip(values) {
                 let value = (value.to_f64() * self.factor) as f32;
-                dots = [dots[1], f32x16::from_slice(simd, &centers[column as usize]).mul_add(value, dots[0])];
+                dots =
+                    [dots[1], f32x16::from_slice(simd, &centers[column as usize].0).mul_add(value, dots[0])];
             }
             let norms = (f32x16::from_slice(simd, norms) + self.norm as f32) * kept - UNDERFLOW;
             (norms - (dots[0] + dots[1]) * 2.0).store_slice(lows);
