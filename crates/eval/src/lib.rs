@@ -1,5 +1,5 @@
-//! Scores of a clustering: against reference classes ([`Confusion`]), from distances ([`silhouette`]), from
-//! means ([`Scatter`]) and on a graph ([`GraphScores`]); and [`choose_k`], which compares numbers of clusters.
+//! Scores of a clustering: against reference classes ([`Confusion`]), from distances ([`silhouette`], [`dbcv`]),
+//! from means ([`Scatter`]) and on a graph ([`GraphScores`]); and [`choose_k`], which compares numbers of clusters.
 //!
 //! ```
 //! use ryvas_eval::{Confusion, Control, Dense, Labels, Metric, Noise, silhouette, space};
@@ -15,12 +15,14 @@
 
 mod choose;
 mod confusion;
+mod dbcv;
 mod graph;
 mod scatter;
 mod silhouette;
 
 pub use choose::{Choice, Criterion, CurvePoint, choose_k};
 pub use confusion::{Cell, Confusion, ExternalScores, Noise};
+pub use dbcv::{Dbcv, dbcv};
 pub use graph::GraphScores;
 pub use ryvas_core::{Control, Dense, Error, Graph, Labels, Result, Rows, Sparse};
 pub use ryvas_metrics::{Metric, Space, space};

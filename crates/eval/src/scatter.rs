@@ -44,14 +44,7 @@ impl Scatter {
 
     fn measure(rows: &Rows<'_>, labels: &Labels, weights: Option<&[f64]>, is_unit: bool) -> Result<Self> {
         check_len(labels, rows.len())?;
-        let are_sound = |weights: &[f64]| {
-            weights.len() == rows.len() && weights.iter().all(|weight| (0.0..1e100).contains(weight))
-        };
-        ryvas_core::require(
-            weights.is_none_or(are_sound),
-            "weights",
-            "must be one number from 0 to 1e100 for each row",
-        )?;
+        ryvas_core::check_weights(weights, rows.len())?;
         let magnitude = match_numeric!(rows, dense => dense.check_finite(), sparse => sparse.check_finite(),
             _ => Err(Error::input("only numeric rows have means; the silhouette takes any rows")))?;
         if magnitude > 0.0 && !MAGNITUDES.contains(&magnitude) {
@@ -78,7 +71,7 @@ impl Scatter {
         };
         match scatter.squared_error() {
             _ if scatter.clusters.is_empty() => Err(Error::input("no row that has weight is in a cluster")),
-            f64::INFINITY => {
+            error if !error.is_finite() => {
                 Err(Error::input("the squared error overflows; scale the columns or the weights first"))
             }
             _ => Ok(scatter),
