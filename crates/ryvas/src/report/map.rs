@@ -1,0 +1,75 @@
+//! A place in the plane for each shown row.
+
+use ryvas_core::{Real, Result, Rows, match_numeric};
+use ryvas_embed::{Layout, layout};
+use ryvas_metrics::Metric;
+use ryvas_plot::{Aspect, Scatter};
+
+use super::View;
+use crate::job::Subject;
+
+impl View<'_> {
+    /// The rows in their own one or two columns, or else laid out so that neighbours stay together.
+    pub(super) fn map(&self) -> Result<Option<Scatter>> {
+        let is_flat = self.original.as_ref().is_some_and(|rows| rows.width() <= 2);
+        let own = if is_flat { self.original_of(&self.shown).as_ref().and_then(points) } else { None };
+        let Some(mut points) = own else { return self.laid_out() };
+        let (name, is_unscaled) = (|column| self.feature_name(column), self.prepared.steps.is_empty());
+        let ([x, y], aspect) = match (self.original.as_ref().map(Rows::width), self.prepared.recipe.metric) {
+            (Some(1), _) => {
+                points
+                    .iter_mut()
+                    .zip(self.input_rows(&self.shown))
+                    .for_each(|(point, row)| point[1] = row.into());
+                ([name(0), "row".into()], Aspect::Free)
+            }
+            (_, Some(Metric::Haversine)) => {
+                points.iter_mut().for_each(|point| point.reverse());
+                avoid_the_date_line(&mut points);
+                ([name(1), name(0)], Aspect::Geographic)
+            }
+            _ => ([name(0), name(1)], if is_unscaled { Aspect::Equal } else { Aspect::Free }),
+        };
+        Ok(Some(self.placed(points)?.with_axes(x, y, aspect)))
+    }
+
+    fn laid_out(&self) -> Result<Option<Scatter>> {
+        let (subject, flat) =
+            (&self.prepared.subject, Layout::default().with_seed(self.prepared.recipe.seed));
+        let places = match subject {
+            // A sample of a graph's vertices would have hardly any edges.
+            Subject::Graph(graph) => layout(graph, &flat, self.control)?.select(&self.shown),
+            _ => match subject.view().narrowed(Some(&self.shown)).space()? {
+                Some(space) => layout(&space, &flat, self.control)?,
+                None => return Ok(None),
+            },
+        };
+        let note = "Similar rows lie close together; gaps have no scale";
+        Ok(Some(
+            self.placed(points(&places.into()).unwrap_or_default())?
+                .with_axes("", "", Aspect::Equal)
+                .with_note(note),
+        ))
+    }
+
+    fn placed(&self, points: Vec<[f64; 2]>) -> Result<Scatter> {
+        Scatter::new(&self.labels, self.shown.iter().copied().zip(points))
+    }
+}
+
+/// The first and last column of dense rows.
+fn points(rows: &Rows<'_>) -> Option<Vec<[f64; 2]>> {
+    let last = rows.width() - 1;
+    match_numeric!(rows, dense => Some(dense.iter().map(|row| [row[0].to_f64(), row[last].to_f64()]).collect()), _ => None, _ => None)
+}
+
+/// Counts longitudes from 0 to 360 where that keeps the places much closer together.
+fn avoid_the_date_line(points: &mut [[f64; 2]]) {
+    let span = |longitude: fn(f64) -> f64| {
+        let longitudes = || points.iter().map(|point| longitude(point[0]));
+        longitudes().fold(f64::MIN, f64::max) - longitudes().fold(f64::MAX, f64::min)
+    };
+    if span(|east| east.rem_euclid(360.0)) < 0.5 * span(|east| east) {
+        points.iter_mut().for_each(|point| point[0] = point[0].rem_euclid(360.0));
+    }
+}
