@@ -38,7 +38,7 @@ pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Input> {
             "it holds no shards in the {format} format; those may be .npy or Parquet"
         ))),
         Format::Npy => Ok(Input::of_rows(matrix::npy::read_shards(&open(format)?)?, format)),
-        #[cfg(feature = "parquet_")]
+        #[cfg(feature = "parquet")]
         Format::Parquet => crate::table::parquet::read_shards(&open(format)?, options),
         _ => Err(crate::input::not_built_in(format)),
     }

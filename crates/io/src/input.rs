@@ -129,9 +129,9 @@ pub(crate) fn parse(source: Source, path: &Path, options: &ReadOptions) -> Resul
     match known {
         Some(Format::Npy) => matrix::npy::read(&source).map(|rows| Input::of_rows(rows, Format::Npy)),
         Some(Format::Npz) => matrix::npz::read(&source).map(|rows| Input::of_rows(rows, Format::Npz)),
-        #[cfg(feature = "parquet_")]
-        Some(Format::Parquet) => table::parquet::read(&[source], options),
-        #[cfg(feature = "workbook_")]
+        #[cfg(feature = "parquet")]
+        Some(Format::Parquet) => table::parquet::read(source, options),
+        #[cfg(feature = "workbook")]
         Some(Format::Xlsx) => table::workbook::read(&source, options),
         Some(format) => parse_text(text()?, format, path, options),
         None => text().and_then(|text| {

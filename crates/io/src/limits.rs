@@ -8,6 +8,10 @@ pub(crate) const MAX_LINE: usize = 256 << 20;
 /// The most columns of a table.
 pub(crate) const MAX_COLUMNS: usize = 1 << 20;
 
+/// The deepest nesting of a Parquet column.
+#[cfg(feature = "parquet")]
+pub(crate) const MAX_NESTING: usize = 64;
+
 /// The most bytes that `packed` compressed bytes may expand to.
 pub(crate) fn max_unpacked(packed: usize) -> u64 {
     (256 << 20) + 200 * packed as u64

@@ -4,16 +4,17 @@ pub(crate) mod arff;
 mod cell;
 mod date;
 pub(crate) mod delimited;
+mod header;
 mod infer;
 pub(crate) mod jsonl;
 mod layout;
 mod number;
-#[cfg(feature = "parquet_")]
+#[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 pub(crate) mod split;
 mod stored;
 mod values;
-#[cfg(feature = "workbook_")]
+#[cfg(feature = "workbook")]
 pub(crate) mod workbook;
 pub(crate) mod write;
 
@@ -101,10 +102,10 @@ pub struct Table {
 enum Origin {
     Other,
     /// The number of each row in its sheet.
-    #[cfg(feature = "workbook_")]
+    #[cfg(feature = "workbook")]
     Sheet(Vec<u32>),
     /// The files whose columns can be copied as they are, whatever their types.
-    #[cfg(feature = "parquet_")]
+    #[cfg(feature = "parquet")]
     Parquet(Vec<crate::source::Source>),
 }
 
@@ -273,7 +274,7 @@ impl Table {
         }
         match (line, &self.origin) {
             (Some(line), _) => format!("line {line}"),
-            #[cfg(feature = "workbook_")]
+            #[cfg(feature = "workbook")]
             (_, Origin::Sheet(numbers)) if row < numbers.len() => {
                 format!("row {} of the sheet", numbers[row])
             }
@@ -308,11 +309,6 @@ impl Table {
         }
         source.text.source.release(block.bytes.clone());
         Ok(())
-    }
-
-    /// Passes every row to `each`, in order.
-    fn visit_all(&self, each: &mut dyn FnMut(&Row<'_>) -> Result<()>) -> Result<()> {
-        self.blocks.iter().try_for_each(|block| self.visit(block, usize::MAX, each))
     }
 
     /// How messages refer to a column.

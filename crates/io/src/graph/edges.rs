@@ -131,7 +131,7 @@ fn numbered_ends(table: &Table) -> Option<Vec<u32>> {
 
 /// Both ends of each edge in turn, as positions among the sorted names.
 fn named_ends(table: &Table) -> Result<(Vec<u32>, Strings)> {
-    let columns = table.codes(&[0, 1], |name| Some(name).filter(|name| !name.is_empty()))?;
+    let columns = table.codes(&[0, 1], |name| (!name.is_empty()).then(|| name.into()))?;
     let (names, places) = merge_sorted(&[&columns[0].names, &columns[1].names]);
     let end = |at: usize| match columns[at % 2].codes[at / 2] {
         MISSING_CATEGORY => Err(Error::input(format!("{}: the edge lacks a vertex", table.locate(at / 2)))),

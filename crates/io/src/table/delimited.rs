@@ -5,7 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 use ryvas_core::{Error, MAX_ROWS, Result};
 
-use super::layout::{HEAD_ROWS, Layout, is_number};
+use super::header::is_number;
+use super::layout::{HEAD_ROWS, Layout};
 use super::split::{Fields, Splitter, Unsplit};
 use super::{Block, Column, Table};
 use crate::limits::{MAX_COLUMNS, MAX_LINE};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use ryvas_core::Result;
+use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{is_missing, is_missing_number};
 use super::stored::Stored;
@@ -74,7 +75,7 @@ struct Tally {
     orders: Votes,
     /// A number that the other decimal mark would change.
     ambiguous: Option<String>,
-    /// Two values that differ only in letter case.
+    /// Two values that differ only in spelling.
     twins: Option<(String, String)>,
 }
 
@@ -106,15 +107,7 @@ impl Tally {
             .map(|(unit, count): (&str, usize)| (count, unit.into()))
             .max()
             .unwrap_or_default();
-        if seen.len() <= 100 {
-            let mut spellings: Vec<(String, &str)> =
-                seen.iter().map(|&text| (text.to_lowercase(), text)).collect();
-            spellings.sort_unstable();
-            let twins = spellings.windows(2).find(|pair| {
-                pair[0].0 == pair[1].0 && pair[0].0.len() > 1 && pair[0].0.parse::<bool>().is_err()
-            });
-            tally.twins = twins.map(|pair| (pair[0].1.into(), pair[1].1.into()));
-        }
+        tally.twins = (seen.len() <= 100).then(|| twins(&seen)).flatten();
         tally
     }
 
@@ -177,6 +170,20 @@ impl Tally {
     fn holds_codes(&self) -> bool {
         self.codes > 0 && self.fractions == 0
     }
+}
+
+/// Two spellings of what may be one category, such as `Male` and `male.`.
+fn twins(values: &HashSet<&str>) -> Option<(String, String)> {
+    let folded = |text: &str| {
+        let text = text.trim_end_matches(|it: char| it == '.' || it.is_control());
+        text.nfkc().flat_map(char::to_lowercase).collect::<String>()
+    };
+    let mut spellings: Vec<(String, &str)> = values.iter().map(|&text| (folded(text), text)).collect();
+    spellings.retain(|(folded, _)| folded.len() > 1 && folded.parse::<bool>().is_err());
+    spellings.sort_unstable();
+    let differ = |a: &str, b: &str| !a.nfc().eq(b.nfc());
+    let pair = spellings.windows(2).find(|pair| pair[0].0 == pair[1].0 && differ(pair[0].1, pair[1].1))?;
+    Some((pair[0].1.into(), pair[1].1.into()))
 }
 
 impl Table {

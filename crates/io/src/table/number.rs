@@ -1,9 +1,11 @@
 //! Numbers as people write them: with grouped digits, currencies, units, and other signs than `-`.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::DecimalMark;
 
 const CURRENCIES: &str = "$€£¥₹₩₽₺₪฿₫₴₦¢";
-const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+const GROUP_MARKS: [char; 3] = [' ', '\'', '’'];
 
 /// A finite number and its currency or unit, if it has one. A percentage is a fraction, without a unit.
 pub(super) fn parse(text: &str, decimal: DecimalMark) -> Option<(f64, &str)> {
@@ -18,8 +20,8 @@ pub(super) fn parse(text: &str, decimal: DecimalMark) -> Option<(f64, &str)> {
     }
     let bracketed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
     let inner = bracketed.unwrap_or(text);
-    let is_digit = |it: char| digit(it).is_some();
-    let start = inner.find(|it| is_digit(it) || it == '.' || it == ',')?;
+    let is_digit = |it: char| matches!(it, '0'..='9' | '０'..='９');
+    let start = inner.find(|it| is_digit(it) || matches!(it, '.' | ',' | '．'))?;
     let (last, last_digit) = inner.char_indices().rfind(|(_, it)| is_digit(*it))?;
     let digits = inner.get(start..last + last_digit.len_utf8())?;
     let (before, after) = (&inner[..start], &inner[start + digits.len()..]);
@@ -50,14 +52,6 @@ pub(super) fn parse(text: &str, decimal: DecimalMark) -> Option<(f64, &str)> {
     Some((if minuses == 1 { -value } else { value }, unit))
 }
 
-fn digit(character: char) -> Option<char> {
-    match character {
-        '0'..='9' => Some(character),
-        '０'..='９' => char::from_digit(character as u32 - '０' as u32, 10),
-        _ => None,
-    }
-}
-
 /// A symbol, perhaps after letters as in `US$`.
 fn is_currency(text: &str) -> bool {
     let symbol = text.trim_start_matches(|it: char| it.is_ascii_uppercase());
@@ -79,9 +73,10 @@ fn is_unit(text: &str) -> bool {
 
 /// The digits without marks between their groups, and with a point for the decimal mark.
 fn ungrouped(digits: &str, decimal: DecimalMark) -> Option<String> {
+    let digits: String = digits.nfkc().collect();
     let (point, other) = if decimal == DecimalMark::Point { ('.', ',') } else { (',', '.') };
     let (whole, fraction) =
-        digits.split_once(point).map_or((digits, None), |(whole, rest)| (whole, Some(rest)));
+        digits.split_once(point).map_or((&*digits, None), |(whole, rest)| (whole, Some(rest)));
     let mark = whole.chars().find(|it| *it == other || GROUP_MARKS.contains(it));
     if let Some(mark) = mark {
         let lengths: Vec<usize> = whole.split(mark).map(|group| group.chars().count()).collect();
@@ -92,14 +87,13 @@ fn ungrouped(digits: &str, decimal: DecimalMark) -> Option<String> {
             return None;
         }
     }
-    let mut plain: String =
-        whole.chars().filter(|&it| Some(it) != mark).map(|it| digit(it).unwrap_or(it)).collect();
+    let mut plain: String = whole.chars().filter(|&it| Some(it) != mark).collect();
     if plain.contains(['.', ',']) {
         return None;
     }
     if let Some(fraction) = fraction {
         plain.push('.');
-        plain.extend(fraction.chars().map(|it| digit(it).unwrap_or(it)));
+        plain.push_str(fraction);
     }
     Some(plain)
 }

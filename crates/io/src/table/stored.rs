@@ -24,9 +24,9 @@ pub(super) enum Stored {
     /// Cells of any types, each a tag and a word: its value, or its position among the texts.
     Cells { tags: Vec<Tag>, words: Vec<u64>, texts: Strings },
     /// Lists of one length, shared with whoever asks for them as rows.
-    #[cfg_attr(not(feature = "parquet_"), expect(dead_code))]
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     Vectors32(Vectors<f32>),
-    #[cfg_attr(not(feature = "parquet_"), expect(dead_code))]
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     Vectors(Vectors<f64>),
 }
 

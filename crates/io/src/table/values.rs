@@ -1,6 +1,9 @@
 //! The columns of a table as numbers, categories and strings.
 
+use std::borrow::Cow;
+
 use ryvas_core::{Buffer, Dense, MISSING_CATEGORY, Real, Result, Rows};
+use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{is_missing, is_missing_number};
 use super::date::MICROS_PER_DAY;
@@ -31,7 +34,7 @@ pub(super) fn list_items(text: &str) -> Option<impl Iterator<Item = Option<f64>>
     )
 }
 
-/// Why a cell is no number, and whether it is merely ambiguous.
+/// Why a cell is no number: its decimal mark or its order of day and month is open, or something else.
 enum Unread {
     Other,
     Decimal,
@@ -205,21 +208,27 @@ impl Table {
     /// These columns as categories, whatever their kind. `true` and `false` may be in any letter case.
     pub fn categories(&self, columns: &[usize]) -> Result<Vec<Categories>> {
         self.codes(columns, |text| match text {
-            "TRUE" | "True" => Some("true"),
-            "FALSE" | "False" => Some("false"),
-            _ => (!is_missing(text)).then_some(text),
+            "TRUE" | "True" => Some("true".into()),
+            "FALSE" | "False" => Some("false".into()),
+            _ if is_missing(text) => None,
+            _ if text.is_ascii() => Some(text.into()),
+            _ => Some(text.nfc().collect::<String>().into()),
         })
     }
 
     /// Numbers the names that `name` makes of the trimmed cells.
-    pub(crate) fn codes(&self, columns: &[usize], name: fn(&str) -> Option<&str>) -> Result<Vec<Categories>> {
+    pub(crate) fn codes(
+        &self,
+        columns: &[usize],
+        name: fn(&str) -> Option<Cow<'_, str>>,
+    ) -> Result<Vec<Categories>> {
         let parts = try_map(&self.blocks, |block| {
             let mut parts: Vec<(Interner, Vec<u32>)> = columns.iter().map(|_| Default::default()).collect();
             let mut scratch = String::new();
             self.visit(block, usize::MAX, &mut |row| {
                 for ((interner, codes), &column) in parts.iter_mut().zip(columns) {
                     let name = name(row.cell(column).text(&mut scratch).trim());
-                    codes.push(name.map_or(MISSING_CATEGORY, |name| interner.code(name)));
+                    codes.push(name.map_or(MISSING_CATEGORY, |name| interner.code(&name)));
                 }
                 Ok(())
             })?;

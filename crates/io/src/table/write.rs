@@ -40,9 +40,9 @@ fn write(target: &Target, table: &Table, keep: Option<&[bool]>) -> Result<()> {
             let types = table.types()?;
             target.write(|out| table.write_json(out, &types, keep, target.extension() == "json"))
         }
-        #[cfg(feature = "parquet_")]
+        #[cfg(feature = "parquet")]
         Some(Format::Parquet) => super::parquet::write(target, table, keep),
-        #[cfg(feature = "workbook_")]
+        #[cfg(feature = "workbook")]
         Some(Format::Xlsx) => super::workbook::write(target, table, keep),
         Some(format) => Err(crate::input::not_built_in(format)),
         None => Err(target.unsuited("a table", ".csv, .tsv, .jsonl, .parquet or .xlsx")),
