@@ -60,7 +60,12 @@ fn write_card(
             out,
             "<table class=traits><tr><th colspan=2>What sets it apart<th class=number>Here<th class=number>Others"
         )?;
-        profile.traits.iter().try_for_each(|feature| write_trait(out, feature))?;
+        // Even telling terms are in few rows, so the greatest share fills its bar.
+        let share = |feature: &Trait| {
+            if let Trait::Share { inside, outside, .. } = feature { inside.max(*outside) } else { 1.0 }
+        };
+        let full_bar = profile.traits.iter().map(share).fold(0.01, f64::max);
+        profile.traits.iter().try_for_each(|feature| write_trait(out, feature, full_bar))?;
         writeln!(out, "</table>")?;
     }
     if !profile.typical.is_empty() {
@@ -103,7 +108,7 @@ impl Spread {
     }
 }
 
-fn write_trait(out: &mut Formatter<'_>, feature: &Trait) -> fmt::Result {
+fn write_trait(out: &mut Formatter<'_>, feature: &Trait, full_bar: f64) -> fmt::Result {
     let (name, bars, values) = match feature {
         Trait::Number { column, inside, outside } => {
             let axis = Axis::over([inside.low, inside.high, outside.low, outside.high]);
@@ -122,7 +127,7 @@ fn write_trait(out: &mut Formatter<'_>, feature: &Trait) -> fmt::Result {
             let sides = [*inside, *outside];
             (
                 name,
-                sides.map(|share| format!(r#"<b style="width:{:.1}%"></b>"#, 100.0 * share)),
+                sides.map(|share| format!(r#"<b style="width:{:.1}%"></b>"#, 100.0 * share / full_bar)),
                 sides.map(percent),
             )
         }

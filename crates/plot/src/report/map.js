@@ -9,6 +9,8 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
   const margin = hasAxes ? { left: 76, bottom: 44 } : { left: 0, bottom: 0 };
   const whole = { x: 0.5, y: 0.5, zoom: 1 };
   let view = whole;
+  view = home();
+  if (view !== whole) document.querySelector("#map figcaption").append(" Zoom out to see the distant noise.");
   let labels = [];
   let groups = [];
   let highlighted = null;
@@ -22,6 +24,15 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
     const x = (share) => margin.left + width / 2 + (share - view.x) * scaleX;
     const y = (share) => height / 2 - (share - view.y) * scaleY;
     return { width, height, scaleX, scaleY, x, y };
+  }
+
+  // The whole map, unless distant noise would leave the clusters only a corner of it.
+  function home() {
+    const [x, y] = [xs, ys].map((side) => side.filter((_, dot) => data.run.labels[dot] >= 0).sort());
+    const { width, height, scaleX, scaleY } = layout();
+    const room = Math.min(width / scaleX / (x.at(-1) - x[0]), height / scaleY / (y.at(-1) - y[0]));
+    const zoom = Math.min(0.8 * room * view.zoom, 100);
+    return zoom > 2 ? { x: (x[0] + x.at(-1)) / 2, y: (y[0] + y.at(-1)) / 2, zoom } : whole;
   }
 
   // Round values on the visible part of a range, each as its share and its label.
@@ -62,7 +73,7 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
   }
 
   function drawDots({ width, height, x, y }) {
-    const size = Math.min(5.5, radius * view.zoom ** 0.4);
+    const size = Math.min(5.5, radius * view.zoom ** 0.25);
     const isFaded = ({ cluster }) => highlighted !== null && cluster !== highlighted;
     for (const group of groups.toSorted((a, b) => isFaded(b) - isFaded(a))) {
       const { color, corners } = styleOf(group.cluster);
@@ -77,7 +88,7 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
       }
     }
     Object.assign(pen, { font: "600 14px system-ui, sans-serif", textAlign: "center", globalAlpha: 1 });
-    Object.assign(pen, { fillStyle: "#1c2430", strokeStyle: "#fff", lineWidth: 4, lineJoin: "round" });
+    Object.assign(pen, { fillStyle: "#1c2430", strokeStyle: "#fff", lineWidth: 6, lineJoin: "round" });
     const taken = [];
     for (const group of groups.filter((group) => group.anchor !== undefined && !isFaded(group))) {
       const [left, top] = [x(xs[group.anchor]), y(ys[group.anchor])];
@@ -166,7 +177,7 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
   document.getElementById("zoom-in").onclick = () => move(0, 0, 2);
   document.getElementById("zoom-out").onclick = () => move(0, 0, 0.5);
   document.getElementById("zoom-reset").onclick = () => {
-    view = whole;
+    view = home();
     redraw();
   };
   new ResizeObserver(redraw).observe(canvas);

@@ -30,7 +30,7 @@ function showLegend({ clusters, sizes, noise, headlines }) {
   const entry = (size, cluster) => {
     const button = element("button", "", swatch(cluster), element("span", "name", nameOf(cluster)));
     button.append(element("span", "size", count(size)), element("span", "headline", headlines[cluster] ?? ""));
-    button.style.setProperty("--share", `${(100 * size) / Math.max(sizes[0] ?? 0, noise)}%`);
+    button.style.setProperty("--share", `${(100 * size) / (sizes[0] ?? noise)}%`);
     button.ariaPressed = false;
     button.onclick = () => {
       const isChosen = button.ariaPressed !== "true";

@@ -2,11 +2,16 @@
 
 use ryvas_core::{Real, Result, Rows, match_numeric};
 use ryvas_embed::{Layout, layout};
+use ryvas_linalg::{Scale, Svd, Transform, svd};
 use ryvas_metrics::Metric;
 use ryvas_plot::{Aspect, Scatter};
 
 use super::View;
 use crate::job::Subject;
+
+/// More than a layout for clustering takes, so that a cluster falls into fewer islands.
+const NEIGHBORS: usize = 30;
+const TOPICS: usize = 30;
 
 impl View<'_> {
     /// The rows in their own one or two columns, or else laid out so that neighbours stay together.
@@ -34,12 +39,11 @@ impl View<'_> {
     }
 
     fn laid_out(&self) -> Result<Option<Scatter>> {
-        let (subject, flat) =
-            (&self.prepared.subject, Layout::default().with_seed(self.prepared.recipe.seed));
-        let places = match subject {
+        let flat = Layout::default().with_neighbors(NEIGHBORS)?.with_seed(self.prepared.recipe.seed);
+        let places = match &self.prepared.subject {
             // A sample of a graph's vertices would have hardly any edges.
             Subject::Graph(graph) => layout(graph, &flat, self.control)?.select(&self.shown),
-            _ => match subject.view().narrowed(Some(&self.shown)).space()? {
+            subject => match self.by_topic(subject.view().narrowed(Some(&self.shown)))?.space()? {
                 Some(space) => layout(&space, &flat, self.control)?,
                 None => return Ok(None),
             },
@@ -50,6 +54,21 @@ impl View<'_> {
                 .with_axes("", "", Aspect::Equal)
                 .with_note(note),
         ))
+    }
+
+    /// Reduces documents to their main topics. Short texts share so few words that their neighbours are erratic.
+    fn by_topic<'s>(&self, subject: Subject<'s>) -> Result<Subject<'s>> {
+        let Subject::Rows(rows @ (Rows::Sparse32(_) | Rows::Sparse64(_)), Metric::Cosine) = &subject else {
+            return Ok(subject);
+        };
+        if rows.len().min(rows.width()) < 10 * TOPICS {
+            return Ok(subject);
+        }
+        let unit = |rows: Rows<'_>| {
+            Ok(Transform::fit(Scale::Unit, &rows, None, self.control)?.apply(rows)?.into_owned())
+        };
+        let topics = svd(&unit(rows.view())?, &Svd::new(TOPICS)?, self.control)?.scores;
+        Ok(Subject::Rows(unit(topics)?, Metric::Euclidean))
     }
 
     fn placed(&self, points: Vec<[f64; 2]>) -> Result<Scatter> {

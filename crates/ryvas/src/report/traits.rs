@@ -5,8 +5,9 @@
 
 use rayon::prelude::*;
 use ryvas_core::{Column, Labels, MISSING_CATEGORY, NOISE, Real, Result, Rows, Sparse, match_numeric};
-use ryvas_io::{Strings, Terms, Vocabulary};
+use ryvas_io::{Categories, Kind, Strings, Terms, Vocabulary};
 use ryvas_linalg::{Scale, Transform};
+use ryvas_metrics::Metric;
 use ryvas_plot::{Spread, Trait};
 
 use super::View;
@@ -14,6 +15,7 @@ use crate::prepare::Source;
 use crate::terms::telling_columns;
 
 const MOST_TRAITS: usize = 6;
+const MOST_CARRIED: usize = 2;
 const LEAST_STRENGTH: f64 = 0.15;
 
 /// A trait of one cluster, with its strength.
@@ -75,13 +77,34 @@ impl View<'_> {
                 _ => Vec::new(),
             ),
         };
-        let mut found: Vec<Found> = found.into_iter().filter(|found| found.1 >= LEAST_STRENGTH).collect();
-        found.sort_by(|a, b| b.1.total_cmp(&a.1));
-        for (cluster, _, found) in found {
-            if traits[cluster].len() < MOST_TRAITS {
-                traits[cluster].push(found);
-            }
+        add_strongest(found, MOST_TRAITS, &mut traits);
+        for (traits, carried) in traits.iter_mut().zip(self.carried_traits(&sample)?) {
+            // A region or a town says more about places than their coordinates do.
+            let at = if prepared.recipe.metric == Some(Metric::Haversine) { 0 } else { traits.len() };
+            traits.splice(at..at, carried);
         }
+        Ok(traits)
+    }
+
+    /// Traits in categorical columns that the method did not see.
+    fn carried_traits(&self, sample: &Sample) -> Result<Vec<Vec<Trait>>> {
+        let Some(table) = self.prepared.input.table() else { return Ok(Vec::new()) };
+        let roles = &self.prepared.columns;
+        let is_carried = |column: &usize| {
+            !roles.features.contains(column) && ![roles.id, roles.text].contains(&Some(*column))
+        };
+        let columns: Vec<_> = (0..table.width())
+            .filter(|&at| table.kind(at) == Kind::Category)
+            .filter(is_carried)
+            .take(12)
+            .collect();
+        let (rows, mut found) = (self.input_rows(&self.shown), Vec::new());
+        for (&column, Categories { codes, names }) in columns.iter().zip(table.categories(&columns)?) {
+            let codes: Vec<u32> = rows.iter().map(|&row| codes[row as usize]).collect();
+            found.extend(sample.of_column(table.name(column), &Column::Category(codes.into()), Some(&names)));
+        }
+        let mut traits = vec![Vec::new(); sample.described];
+        add_strongest(found, MOST_CARRIED, &mut traits);
         Ok(traits)
     }
 
@@ -178,6 +201,16 @@ impl Sample {
                 let [inside, outside] = shares(having, members.len(), everywhere[term as usize], rows.len())?;
                 Some(Trait::Share { name: name(term as usize), inside, outside })
             }));
+        }
+    }
+}
+
+/// Fills up each cluster's traits to `most`.
+fn add_strongest(mut found: Vec<Found>, most: usize, traits: &mut [Vec<Trait>]) {
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    for (cluster, _, found) in found.into_iter().filter(|found| found.1 >= LEAST_STRENGTH) {
+        if traits[cluster].len() < most {
+            traits[cluster].push(found);
         }
     }
 }
