@@ -178,7 +178,7 @@ fn check_metric(space: &dyn Space, linkage: Linkage) -> Result<()> {
 pub(crate) const LEAST_WEIGHT: f64 = 1e-15;
 
 pub(crate) fn check_weights(weights: Option<&[f64]>, rows: usize, least: f64) -> Result<()> {
-    ryvas_graph::check_weights(weights, rows)?;
+    ryvas_core::check_weights(weights, rows)?;
     let Some(weights) = weights else { return Ok(()) };
     let most = 1e15;
     let Some(row) = weights.iter().position(|weight| !(least..=most).contains(weight)) else { return Ok(()) };

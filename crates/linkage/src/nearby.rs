@@ -36,7 +36,8 @@ impl Shortlist {
             }
         }
         list.truncate(count);
-        list
+        // An exact copy lets the next cluster reuse the buffer.
+        Self { near: list.near.clone(), ..list }
     }
 
     fn truncate(&mut self, count: usize) {

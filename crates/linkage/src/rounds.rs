@@ -16,8 +16,10 @@ use crate::nearby::{Shortlist, merge_proven};
 use crate::rule::Summary;
 use crate::{Linkage, matrix};
 
-/// How many clusters are listed for each row of a cluster.
-const LISTED: usize = 16;
+/// How many clusters are listed for each row of a cluster. Ward's passes are cheap, so short lists do for it.
+fn listed(linkage: Linkage) -> usize {
+    if linkage == Linkage::Ward { 10 } else { 16 }
+}
 
 /// A matrix of this many clusters is quicker than any round.
 const FEW: usize = 1500;
@@ -100,7 +102,7 @@ impl Rounds<'_> {
         let before = members.len();
         let stage = self.control.stage("listing near clusters", members.space.len());
         let shortlists = members.scan(false, &stage, |cluster, values| {
-            Shortlist::least(&values, cluster, LISTED * members.rows(cluster as u32).len())
+            Shortlist::least(&values, cluster, listed(members.linkage) * members.rows(cluster as u32).len())
         })?;
         self.on_shortlists(members, shortlists)?;
         // The closest pair is always proven, unless its value has overflowed.
@@ -159,7 +161,7 @@ fn means(members: Members, points: Coordinates) -> Result<(Dense<'static, f64>, 
 fn nearest_rows(members: &Members, control: &Control) -> Result<Vec<Shortlist>> {
     let (linkage, least) = (members.linkage, Summary::point(members.least_size()));
     // Longer lists repay where each later pass is over all pairs of rows.
-    let listed = if linkage == Linkage::Ward { LISTED } else { 3 * LISTED };
+    let listed = listed(linkage) * if linkage == Linkage::Ward { 1 } else { 3 };
     let neighbors = knn(members.space, listed, control)?;
     let shortlist = |row: usize| {
         let value = |d: f64, other| {
