@@ -46,7 +46,7 @@ fn parse(mut lines: Lines<'_>, bytes: usize) -> Result<(Vec<u64>, Strings)> {
         words.extend(digits.chunks(16).map(|digits| {
             digits.iter().enumerate().fold(0, |word, (at, &digit)| word | value(digit) << (4 * (at ^ 1)))
         }));
-        names.push(line.str()?.trim_start().split('\t').next().unwrap_or_default());
+        names.push(line.str()?.trim_start().split('\t').next().unwrap_or_default().trim_end());
     }
     Ok((words, names))
 }

@@ -8,6 +8,7 @@ use ryvas_core::Result;
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{is_missing, is_missing_number};
+use super::header::is_number;
 use super::stored::Stored;
 use super::values::list_items;
 use super::{Cell, Column, Kind, Table, date, number};
@@ -19,6 +20,9 @@ use crate::{DateOrder, DecimalMark, Delimiter, ReadOptions};
 const SAMPLE_CELLS: usize = 1 << 16;
 const SAMPLE_ROWS: usize = 4096;
 const SAMPLE_BLOCKS: usize = 8;
+
+/// So many distinct numbers beside one word are measurements, even if the word fills most cells.
+const MANY_NUMBERS: usize = 10;
 
 /// How a column writes its values. `None` is undecided: a cell that could be read both ways is then an error.
 #[derive(Clone, Default)]
@@ -62,6 +66,8 @@ struct Tally {
     dashes: usize,
     distinct: usize,
     words: usize,
+    /// Whether all text that is no number is one word, however often it comes.
+    has_one_word: bool,
     numbers: usize,
     /// Runs of digits that a number would not keep: with leading zeros, or very long.
     codes: usize,
@@ -102,6 +108,8 @@ impl Tally {
             values.insert(bits);
         }
         tally.distinct = seen.len() + values.len();
+        let is_word = |text: &&&str| !is_missing_number(text) && !is_number(text);
+        tally.has_one_word = seen.iter().filter(is_word).take(2).count() == 1;
         tally.unit = units
             .into_iter()
             .map(|(unit, count): (&str, usize)| (count, unit.into()))
@@ -152,9 +160,11 @@ impl Tally {
         let is_most = |count: usize| count > 0 && 2 * count >= values;
         let is_currency = !self.unit.1.contains(char::is_alphabetic);
         let amounts = self.numbers + self.unit.0;
+        let is_stray = self.has_one_word && self.distinct > MANY_NUMBERS;
+        let are_amounts = is_most(amounts) && (is_currency || 5 * amounts >= 4 * values);
         if self.filled == 0 {
             Kind::Empty
-        } else if is_most(self.numbers) || (is_most(amounts) && (is_currency || 5 * amounts >= 4 * values)) {
+        } else if is_most(self.numbers) || are_amounts || (is_stray && self.numbers >= MANY_NUMBERS) {
             if self.holds_codes() { Kind::Category } else { Kind::Number }
         } else if is_most(self.dates) {
             Kind::Date

@@ -66,7 +66,11 @@ impl Layout {
     pub(super) fn at(head: &[Vec<String>], top: usize, has_header: bool) -> Self {
         let (mut names, below) = (head[top].clone(), &head[top + 1..]);
         let usual_extent = median(below.iter().map(|row| extent(row)));
-        if has_header && names[0] == "#" && names.len() == usual_extent + 1 && extent(&names) == names.len() {
+        if has_header
+            && names[0] == "#"
+            && names.len() == usual_extent.max(1) + 1
+            && extent(&names) == names.len()
+        {
             names.remove(0);
         } else if has_header && names.len() + 1 == usual_extent && has_distinct_first_cells(below) {
             names.insert(0, String::new()); // R leaves out the cell above the row names.

@@ -1,6 +1,7 @@
 //! Baskets: one set of items a line.
 
 use ryvas_core::{Error, Result};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Documents;
 use super::vocabulary::count_all;
@@ -20,7 +21,9 @@ pub(crate) fn read(text: Text, options: &ReadOptions) -> Result<Input> {
             !is_quoted && delimiter.map_or(character.is_whitespace(), |delimiter| character == delimiter)
         };
         let items = line.split(is_separator).map(|item| item.trim().trim_matches('"'));
-        items.filter(|item| !item.is_empty()).for_each(each);
+        for item in items.filter(|item| !item.is_empty()) {
+            if item.is_ascii() { each(item) } else { each(&item.nfc().collect::<String>()) }
+        }
     };
     let (items, mut lists) = count_all(&Documents::of_lines(text)?, &split, |_, _| true)?;
     if items.is_empty() {
