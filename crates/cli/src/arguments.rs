@@ -67,6 +67,14 @@ pub(crate) enum Command {
     /// HDBSCAN: clusters of differing density, and noise
     #[command(after_help = "Example:\n  ryvas hdbscan points.csv --min-size 25 -o clustered.csv")]
     Hdbscan(Clustering<methods::Hdbscan>),
+    /// Clusters of any shape in a few dimensions, parted by valleys in the density
+    #[command(after_help = "Example:\n  ryvas valleys points.csv -o clustered.csv")]
+    Valleys(Clustering<methods::Valleys>),
+    /// Clusters in many dimensions, found in a layout of the neighbour graph
+    #[command(
+        after_help = "Example:\n  ryvas manifold vectors.npy --metric cosine --content embeddings -o labels.npy"
+    )]
+    Manifold(Clustering<methods::Manifold>),
     /// Jarvis-Patrick: rows linked by the neighbours that they share
     #[command(after_help = "Example:\n  ryvas jarvis-patrick molecules.fps --neighbors 14 --min-shared 8")]
     JarvisPatrick(Clustering<methods::JarvisPatrick>),
@@ -154,6 +162,8 @@ impl Command {
             Self::Rock(command) => command.job(),
             Self::Dbscan(command) => command.job(),
             Self::Hdbscan(command) => command.job(),
+            Self::Valleys(command) => command.job(),
+            Self::Manifold(command) => command.job(),
             Self::JarvisPatrick(command) => command.job(),
             Self::Snn(command) => command.job(),
             Self::Chameleon(command) => command.job(),

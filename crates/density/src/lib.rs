@@ -21,6 +21,7 @@ mod k_distance;
 mod role;
 mod shared;
 mod snn;
+mod valleys;
 
 pub use dbscan::{Dbscan, DbscanClusters, dbscan, suggested_min_points};
 pub use hdbscan::{Hdbscan, HdbscanClusters, Select, hdbscan, hdbscan_from_tree};
@@ -30,6 +31,7 @@ pub use role::Role;
 pub use ryvas_graph::{Anchors, Proximity, Search, SpanningTree, attach_noise};
 pub use ryvas_graph::{Control, Dense, Error, Graph, Labels, Metric, Result, Rows, Space, Sparse, space};
 pub use snn::{Snn, SnnClusters, snn};
+pub use valleys::{ValleyClusters, Valleys, valleys};
 
 /// Refuses an input without rows, and weights that do not fit it.
 fn check_input(input: &Proximity<'_>, weights: Option<&[f64]>) -> Result<()> {

@@ -22,6 +22,7 @@
 //! Each algorithm is also a plain function in its own crate, re-exported here as a module. The default
 //! features `parquet` and `workbook` add those file formats.
 
+mod auto;
 mod input;
 mod inspect;
 mod job;
@@ -53,6 +54,7 @@ pub use ryvas_core::{
     Merge, Mixed, NOISE, Pairwise, Progress, Real, Result, Rows, Sparse, require,
 };
 pub use ryvas_density::{self as density, Role};
+pub use ryvas_embed as embed;
 pub use ryvas_eval as eval;
 pub use ryvas_graph as graph;
 pub use ryvas_io as io;

@@ -27,14 +27,17 @@ mod kmedoids;
 mod knn;
 mod leiden;
 mod linkage;
+mod manifold;
 mod opossum;
 mod partition;
 mod rock;
+mod sample;
 mod score;
 mod sets;
 mod silhouette;
 mod snn;
 mod svd;
+mod valleys;
 
 pub use choice::Choose;
 pub(crate) use sets::{DEFAULT_SHINGLE, with_sets};
@@ -87,11 +90,13 @@ methods! {
     "rock" => rock::Rock,
     "dbscan" => dbscan::Dbscan,
     "hdbscan" => hdbscan::Hdbscan,
+    "valleys" => valleys::Valleys,
     "jarvis-patrick" => jarvis_patrick::JarvisPatrick,
     "snn" => snn::Snn,
     "chameleon" => chameleon::Chameleon,
     "opossum" => opossum::Opossum,
     "leiden" => leiden::Leiden,
+    "manifold" => manifold::Manifold { Content },
     "partition" => partition::Partition,
     "knn" => knn::Knn,
     "graph" => graph::Graph { GraphKind },

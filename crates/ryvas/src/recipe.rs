@@ -79,7 +79,10 @@ impl Recipe {
     /// Chooses the columns, rows and metric, and scales the rows.
     pub fn prepare<'a>(&self, input: &'a Input<'a>, control: &Control) -> Result<Prepared<'a>> {
         self.check()?;
-        Prepared::new(self.clone(), input, control)
+        match &self.method {
+            Method::Cluster(cluster) => crate::auto::prepare(self, cluster.k, input, control),
+            _ => Prepared::new(self.clone(), input, control),
+        }
     }
 
     /// Fails if the recipe is wrong whatever the input.

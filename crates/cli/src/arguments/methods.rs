@@ -232,6 +232,34 @@ arguments! {
 }
 
 arguments! {
+    Valleys {
+        /// The number of clusters [default: as many as stand out from chance]
+        #[arg(short, value_name = "N")]
+        k: Option<usize>,
+        /// Cluster this many rows, then place the others
+        #[arg(long, value_name = "N")]
+        sample: Option<usize>,
+    }
+}
+
+arguments! {
+    Manifold {
+        /// The number of clusters [default: the one that scores best]
+        #[arg(short, value_name = "N")]
+        k: Option<usize>,
+        /// The neighbours of each row in the graph that is laid out [default: 20]
+        #[arg(long, value_name = "N")]
+        neighbors: Option<usize>,
+        /// What the rows hold, by which the borders are redrawn at the end
+        #[arg(long, value_name = "KIND", value_parser = by_name::<ryvas::methods::Content>())]
+        content: Option<ryvas::methods::Content>,
+        /// Cluster this many rows, then place the others
+        #[arg(long, value_name = "N")]
+        sample: Option<usize>,
+    }
+}
+
+arguments! {
     JarvisPatrick {
         /// The length of each row's list of neighbours [default: derived]
         #[arg(long, value_name = "N")]
