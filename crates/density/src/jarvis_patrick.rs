@@ -87,7 +87,8 @@ pub fn jarvis_patrick<'a>(
     let JarvisPatrick { neighbors, min_shared, min_size } = *parameters;
     let graph = SharedGraph::new(input.into(), weights, neighbors, min_shared, control)?;
     // One edge is enough to join two clusters here, so the bar is higher than for SNN clustering.
-    let min_shared = min_shared.unwrap_or_else(|| graph.suggested_min_shared().max(graph.median_count()));
+    let min_shared =
+        min_shared.unwrap_or_else(|| graph.median_count().max(*graph.suggested_min_shared().end()));
     let mut groups = graph.strong_edges(min_shared).link(&vec![true; graph.vertices()], control)?;
     let mut sizes = vec![0.0; groups.len()];
     for (vertex, &group) in groups.iter().enumerate() {

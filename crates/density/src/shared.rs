@@ -1,5 +1,7 @@
 //! The shared-nearest-neighbour graph that Jarvis-Patrick and SNN clustering both cut.
 
+use std::ops::RangeInclusive;
+
 use ryvas_core::{Control, Graph, Labels, Meaning, Result, require};
 use ryvas_graph::{Anchors, Distinct, Listed, Neighbors, Proximity};
 use ryvas_metrics::Subset;
@@ -111,11 +113,13 @@ impl<'a> SharedGraph<'a> {
         })
     }
 
-    /// A bar for edges: more than half a list in common, or three fifths where hubs make sharing cheap.
-    pub(crate) fn suggested_min_shared(&self) -> usize {
+    /// The bars for edges that are worth trying: from just over half a list in common to three fifths. Where hubs
+    /// make sharing cheap, only the highest is.
+    pub(crate) fn suggested_min_shared(&self) -> RangeInclusive<usize> {
+        let (low, high) = (self.neighbors / 2 + 1, (3 * self.neighbors).div_ceil(5));
         match &self.edges {
-            Edges::Listed { lists, counts } if has_hubs(lists, counts) => (3 * self.neighbors).div_ceil(5),
-            _ => self.neighbors / 2 + 1,
+            Edges::Listed { lists, counts } if has_hubs(lists, counts) => high..=high,
+            _ => low..=high.max(low),
         }
     }
 
@@ -165,11 +169,11 @@ fn suggested_neighbors(vertices: usize) -> usize {
     ((4.0 * (vertices as f64).ln()).round() as usize).min(vertices / 3).max(1)
 }
 
-/// Whether most neighbours are one-sided. In many dimensions a few rows, the hubs, are in many lists, and long
-/// lists then overlap between clusters.
+/// Whether over two fifths of the neighbours are one-sided. In many dimensions a few rows, the hubs, are in many
+/// lists, and long lists then overlap between clusters.
 fn has_hubs(lists: &Neighbors, counts: &[u32]) -> bool {
     let listed: usize = (0..lists.len()).map(|row| lists.of(row).len()).sum();
-    2 * counts.iter().filter(|&&count| count > 0).count() < listed
+    5 * counts.iter().filter(|&&count| count > 0).count() < 3 * listed
 }
 
 fn list_length(

@@ -94,7 +94,35 @@ pub fn snn<'a>(
 ) -> Result<SnnClusters> {
     let Snn { neighbors, min_shared, min_points } = *parameters;
     let graph = SharedGraph::new(input.into(), weights, neighbors, min_shared, control)?;
-    let min_shared = min_shared.unwrap_or_else(|| graph.suggested_min_shared());
+    let bars = min_shared.map_or_else(|| graph.suggested_min_shared(), |given| given..=given);
+    let is_one_lump = |labels: &Labels| {
+        labels.sizes().first().is_some_and(|&largest| 10 * largest > 9 * labels.sizes().iter().sum::<usize>())
+    };
+    let mut found = cluster_vertices(&graph, *bars.start(), min_points, control)?;
+    for min_shared in bars.skip(1) {
+        if !is_one_lump(&found.labels) {
+            break;
+        }
+        found = Some(cluster_vertices(&graph, min_shared, min_points, control)?)
+            .filter(|split| !is_one_lump(&split.labels))
+            .unwrap_or(found);
+    }
+    Ok(SnnClusters {
+        labels: graph.spread_labels(found.labels.into()),
+        roles: graph.spread(found.roles),
+        density: graph.spread(found.density),
+        core_distances: graph.core_distances(),
+        ..found
+    })
+}
+
+/// The clustering of the graph's vertices, without core distances.
+fn cluster_vertices(
+    graph: &SharedGraph<'_>,
+    min_shared: usize,
+    min_points: Option<usize>,
+    control: &Control,
+) -> Result<SnnClusters> {
     let (edges, weights) = (graph.strong_edges(min_shared), graph.weights.as_deref());
     let weight = |vertex: usize| weights.map_or(1.0, |weights| weights[vertex]);
     let density = edges.map(control, |vertex, edges| {
@@ -106,10 +134,10 @@ pub fn snn<'a>(
     });
     let (labels, roles) = cluster_by_density(&edges, min_points, weights, control)?;
     Ok(SnnClusters {
-        labels: graph.spread_labels(labels.into()),
-        roles: graph.spread(roles),
-        density: graph.spread(density),
-        core_distances: graph.core_distances(),
+        labels,
+        roles,
+        density,
+        core_distances: Vec::new(),
         neighbors: graph.neighbors,
         min_shared,
         min_points,

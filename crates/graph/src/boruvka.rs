@@ -4,7 +4,7 @@
 //! that: no unlisted edge is lighter than the list's last. Only what the lists leave open is searched for.
 
 use std::cmp::Ordering;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -19,13 +19,11 @@ use crate::index::{Index, NONE, break_tie};
 /// An edge between positions.
 #[derive(Clone, Copy)]
 struct Link {
-    /// The greatest of the distance and both ends' core distances.
-    weight: f64,
     distance: f64,
     ends: [u32; 2],
 }
 
-const NO_LINK: Link = Link { weight: f64::INFINITY, distance: f64::INFINITY, ends: [NONE; 2] };
+const NO_LINK: Link = Link { distance: f64::INFINITY, ends: [NONE; 2] };
 
 /// The components of one round, and the lightest outgoing edge that each has been offered.
 pub(crate) struct Frontier<'a> {
@@ -36,7 +34,8 @@ pub(crate) struct Frontier<'a> {
     components: Vec<u32>,
     /// No unlisted edge out of a position's component is lighter than this.
     floors: Vec<f64>,
-    /// The weight of each component's best link, to be read without a lock.
+    /// The weight of each component's best link: the greatest of its distance and both ends' core distances.
+    /// It is read without the link's lock, and written under it.
     bounds: Vec<AtomicU64>,
     best: Vec<Mutex<Link>>,
     /// A component that is not searched for.
@@ -73,9 +72,9 @@ impl Frontier<'_> {
         let (weight, component) = (distance.max(self.core(from)).max(self.core(to)), self.component(from));
         let bound = self.bound(component);
         if weight <= bound {
-            let link = Link { weight, distance, ends: [from as u32, to as u32] };
+            let link = Link { distance, ends: [from as u32, to as u32] };
             let mut best = self.best[component as usize].lock().unwrap_or_else(PoisonError::into_inner);
-            if self.compare(&link, &best).is_lt() {
+            if weight.total_cmp(&self.bound(component)).then_with(|| self.compare(&link, &best)).is_lt() {
                 *best = link;
                 self.bounds[component as usize].store(weight.to_bits(), Relaxed);
             }
@@ -83,31 +82,50 @@ impl Frontier<'_> {
         weight < bound
     }
 
-    /// A total order on edges, which makes the tree unique.
+    /// A total order on edges of equal weight, which makes the tree unique.
     fn compare(&self, a: &Link, b: &Link) -> Ordering {
         let rows = |link: &Link| link.ends.map(|position| self.order[position as usize]);
-        a.weight
-            .total_cmp(&b.weight)
-            .then(a.distance.total_cmp(&b.distance))
-            .then_with(|| compare_ends(self.space, rows(a), rows(b)))
+        a.distance.total_cmp(&b.distance).then_with(|| compare_ends(self.space, rows(a), rows(b)))
+    }
+
+    /// Forgets all offers, for a round with this many components.
+    fn reset(&mut self, components: usize) {
+        (0..components)
+            .into_par_iter()
+            .with_min_len(4096)
+            .map(|_| f64::INFINITY.to_bits().into())
+            .collect_into_vec(&mut self.bounds);
+        (0..components)
+            .into_par_iter()
+            .with_min_len(4096)
+            .map(|_| Mutex::new(NO_LINK))
+            .collect_into_vec(&mut self.best);
     }
 
     /// Offers each position's listed edges, and drops from `listing` those that have none left.
     fn offer_listed(&self, neighbors: &Neighbors, listing: &mut Vec<u32>) {
-        let offer = |&position: &u32| {
-            let (from, mut has_foreign) = (position as usize, false);
+        let offer = |position: &mut u32| {
+            let (from, mut has_foreign) = (*position as usize, false);
+            let (component, core) = (self.component(from), self.core(from));
             for (&to, &distance) in neighbors.of(from).iter().zip(neighbors.distances_of(from)) {
-                if self.component(to as usize) != self.component(from) {
+                if self.component(to as usize) != component {
                     has_foreign = true;
-                    if distance.max(self.core(from)) > self.bound(self.component(from)) {
+                    if distance.max(core) > self.bound(component) {
                         break;
                     }
                     self.offer(from, to as usize, distance);
+                    // No later edge of the list is lighter, and only an equally long one can tie.
+                    if self.core(to as usize) <= core
+                        && !neighbors.distances_of(from).windows(2).any(|pair| pair == [distance; 2])
+                    {
+                        break;
+                    }
                 }
             }
-            has_foreign
+            *position = if has_foreign { *position } else { NONE };
         };
-        *listing = listing.par_iter().with_min_len(2048).copied().filter(offer).collect();
+        listing.par_iter_mut().with_min_len(2048).for_each(offer);
+        listing.retain(|&position| position != NONE);
     }
 }
 
@@ -144,8 +162,7 @@ pub(crate) fn boruvka(
     let (mut sizes, mut edges, stage) =
         (vec![1u32; len], Vec::with_capacity(len), control.stage("joining components", len - 1));
     while sizes.len() > 1 {
-        frontier.bounds = sizes.iter().map(|_| f64::INFINITY.to_bits().into()).collect();
-        frontier.best = sizes.par_iter().with_min_len(4096).map(|_| Mutex::new(NO_LINK)).collect();
+        frontier.reset(sizes.len());
         frontier.offer_listed(neighbors, &mut listing);
 
         // An unlisted edge that ties with a listed one by weight is no shorter than the list's last, so it loses.
@@ -157,9 +174,12 @@ pub(crate) fn boruvka(
             floor < frontier.bound(component)
                 || (floor == frontier.bound(component) && farthest(at) <= best(component).distance)
         };
-        let mut is_settled = vec![true; sizes.len()];
-        let open: Vec<usize> = (0..len).into_par_iter().with_min_len(4096).filter(is_open).collect();
-        open.into_iter().for_each(|at| is_settled[frontier.component(at) as usize] = false);
+        let is_settled: Vec<AtomicBool> = sizes.iter().map(|_| true.into()).collect();
+        let is_undecided = |&at: &usize| is_settled[frontier.component(at) as usize].load(Relaxed);
+        (0..len).into_par_iter().with_min_len(4096).filter(is_undecided).filter(is_open).for_each(|at| {
+            is_settled[frontier.component(at) as usize].store(false, Relaxed);
+        });
+        let mut is_settled: Vec<bool> = is_settled.into_iter().map(AtomicBool::into_inner).collect();
 
         // A search is dear, so it waits for as long as the lists settle a fair share of the components.
         if is_settled.iter().filter(|&&is_settled| is_settled).count() * 8 < sizes.len() {
@@ -182,8 +202,9 @@ pub(crate) fn boruvka(
         }
 
         let (forest, before) = (Forest::new(sizes.len()), edges.len());
-        for (best, _) in frontier.best.iter_mut().zip(is_settled).filter(|(_, is_settled)| *is_settled) {
-            let Link { weight, ends, .. } = *best.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for (component, _) in (0..).zip(is_settled).filter(|(_, is_settled)| *is_settled) {
+            let (weight, best) = (frontier.bound(component), &mut frontier.best[component as usize]);
+            let ends = best.get_mut().unwrap_or_else(PoisonError::into_inner).ends;
             let [a, b] = ends.map(|end| forest.root(frontier.components[end as usize]));
             if a != b {
                 forest.join(a, b);

@@ -1,7 +1,6 @@
 use std::ops::Range;
 
-use fearless_simd::{f64x8, prelude::*};
-use rayon::prelude::*;
+use fearless_simd::{f64x8, prelude::*, u32x8};
 use ryvas_core::vectorized;
 
 use super::{BoxTree, LANES, Node};
@@ -23,13 +22,12 @@ struct Piece {
 impl BoxTree {
     /// A tree of `len` points, where `write(row, point)` gives the `width` finite coordinates of each.
     pub fn new(len: usize, width: usize, write: impl Fn(usize, &mut [f64]) + Sync) -> Self {
-        // While the tree is built, the row numbers travel as one more column.
         let stride = len + LANES;
-        let (mut columns, mut rows) = (vec![0.0; width * stride], vec![0.0; len]);
-        let mut table: Vec<_> = columns.chunks_mut(stride).map(|column| &mut column[..len]).collect();
-        table.push(&mut rows);
-        fill(table.iter_mut().map(|column| &mut **column).collect(), 0, &write);
-        let pieces = if len == 0 { Vec::new() } else { build(table, &mut vec![0.0; len], 0) };
+        let (mut columns, mut rows) = (vec![0.0; width * stride], vec![0; len]);
+        let axes = columns.chunks_mut(stride).map(|column| &mut column[..len]).collect();
+        let mut table = Table { axes, rows: &mut rows, first: 0 };
+        table.fill(&write);
+        let pieces = if len == 0 { Vec::new() } else { build(table, &mut vec![0.0; len]) };
         let (mut nodes, mut boxes) = (Vec::new(), Vec::new());
         let count: usize = pieces.iter().map(|piece| piece.nodes.len()).sum();
         nodes.reserve_exact(count);
@@ -38,51 +36,61 @@ impl BoxTree {
             nodes.extend(piece.nodes);
             boxes.extend(piece.boxes);
         }
-        let rows = rows.par_iter().with_min_len(SERIAL).map(|&row| row as u32).collect();
         Self { width, columns, stride, rows, nodes, boxes }
     }
 }
 
-type Table<'a> = Vec<&'a mut [f64]>;
-
-fn split_table(table: Table<'_>, middle: usize) -> (Table<'_>, Table<'_>) {
-    table.into_iter().map(|column| column.split_at_mut(middle)).unzip()
+/// The points at consecutive positions, by column.
+struct Table<'a> {
+    axes: Vec<&'a mut [f64]>,
+    rows: &'a mut [u32],
+    first: usize,
 }
 
-fn fill(mut table: Table<'_>, first: usize, write: &(impl Fn(usize, &mut [f64]) + Sync)) {
-    let (len, width) = (table[0].len(), table.len() - 1);
-    if len > SERIAL {
-        let (left, right) = split_table(table, len / 2);
-        rayon::join(|| fill(left, first, write), || fill(right, first + len / 2, write));
-        return;
+impl Table<'_> {
+    fn halves(&mut self, middle: usize) -> (Table<'_>, Table<'_>) {
+        let (axes, rows) =
+            (self.axes.iter_mut().map(|column| column.split_at_mut(middle)), self.rows.split_at_mut(middle));
+        let (left, right) = axes.unzip();
+        (
+            Table { axes: left, rows: rows.0, first: self.first },
+            Table { axes: right, rows: rows.1, first: self.first + middle },
+        )
     }
-    let mut point = vec![0.0; width + 1];
-    for at in 0..len {
-        write(first + at, &mut point[..width]);
-        point[width] = (first + at) as f64;
-        table.iter_mut().zip(&point).for_each(|(column, &value)| column[at] = value);
+
+    fn fill(&mut self, write: &(impl Fn(usize, &mut [f64]) + Sync)) {
+        if self.rows.len() > SERIAL {
+            let (mut left, mut right) = self.halves(self.rows.len() / 2);
+            rayon::join(|| left.fill(write), || right.fill(write));
+            return;
+        }
+        let mut point = vec![0.0; self.axes.len()];
+        for (at, row) in self.rows.iter_mut().enumerate() {
+            write(self.first + at, &mut point);
+            *row = (self.first + at) as u32;
+            self.axes.iter_mut().zip(&point).for_each(|(column, &value)| column[at] = value);
+        }
     }
 }
 
-fn build(mut table: Table<'_>, scratch: &mut [f64], first: usize) -> Vec<Piece> {
+fn build(mut table: Table<'_>, scratch: &mut [f64]) -> Vec<Piece> {
     let (len, mut piece) = (scratch.len(), Piece::default());
     if len <= SERIAL {
-        vectorized!(simd => piece.add_subtree(simd, &mut table, scratch, first));
+        vectorized!(simd => piece.add_subtree(simd, &mut table, scratch));
         return vec![piece];
     }
-    let Some(middle) = vectorized!(simd => piece.add_node(simd, &mut table, 0..len, scratch, first)) else {
+    let Some(middle) = vectorized!(simd => piece.add_node(simd, &mut table, 0..len, scratch)) else {
         return vec![piece];
     };
-    let ((left, right), scratch) = (split_table(table, middle), scratch.split_at_mut(middle));
-    let (left, right) =
-        rayon::join(|| build(left, scratch.0, first), || build(right, scratch.1, first + middle));
+    let ((left, right), scratch) = (table.halves(middle), scratch.split_at_mut(middle));
+    let (left, right) = rayon::join(|| build(left, scratch.0), || build(right, scratch.1));
     piece.nodes[0].right = 1 + left.iter().map(|piece| piece.nodes.len() as u32).sum::<u32>();
     std::iter::once(piece).chain(left).chain(right).collect()
 }
 
 impl Piece {
     #[inline(always)]
-    fn add_subtree<S: Simd>(&mut self, simd: S, table: &mut Table<'_>, scratch: &mut [f64], first: usize) {
+    fn add_subtree<S: Simd>(&mut self, simd: S, table: &mut Table<'_>, scratch: &mut [f64]) {
         // Each span comes with the node whose right child it is.
         let mut pending = vec![(0..scratch.len(), None::<usize>)];
         while let Some((span, parent)) = pending.pop() {
@@ -90,7 +98,7 @@ impl Piece {
             if let Some(parent) = parent {
                 self.nodes[parent].right = (node - parent) as u32;
             }
-            if let Some(middle) = self.add_node(simd, table, span.clone(), scratch, first) {
+            if let Some(middle) = self.add_node(simd, table, span.clone(), scratch) {
                 pending.extend([(middle..span.end, Some(node)), (span.start..middle, None)]);
             }
         }
@@ -104,11 +112,9 @@ impl Piece {
         table: &mut Table<'_>,
         span: Range<usize>,
         scratch: &mut [f64],
-        first: usize,
     ) -> Option<usize> {
-        let width = table.len() - 1;
         let (mut axis, mut extent, mut pivot) = (0, 0.0, 0.0);
-        for (candidate, column) in table[..width].iter().enumerate() {
+        for (candidate, column) in table.axes.iter().enumerate() {
             let (low, high, mean) = statistics(simd, &column[span.clone()]);
             self.boxes.push([low, high]);
             if high - low > extent {
@@ -116,21 +122,31 @@ impl Piece {
                     (candidate, high - low, if (low..high).contains(&mean) { mean } else { low });
             }
         }
-        self.nodes.push(Node {
-            start: (first + span.start) as u32,
-            end: (first + span.end) as u32,
-            right: 0,
-            axis: axis as u32,
-        });
-        if span.len() <= leaf_size(width) || extent == 0.0 {
+        let (start, end) = ((table.first + span.start) as u32, (table.first + span.end) as u32);
+        self.nodes.push(Node { start, end, right: 0, axis: axis as u32 });
+        if span.len() <= leaf_size(table.axes.len()) || extent == 0.0 {
             return None;
         }
-        let keys = std::mem::take(&mut table[axis]);
-        for column in table.iter_mut().filter(|column| !column.is_empty()) {
-            partition(simd, &mut column[span.clone()], Some(&keys[span.clone()]), pivot, scratch);
+        let keys = std::mem::take(&mut table.axes[axis]);
+        for column in table.axes.iter_mut().filter(|column| !column.is_empty()) {
+            partition::<S, S::f64s>(
+                simd,
+                &mut column[span.clone()],
+                Some(&keys[span.clone()]),
+                pivot,
+                scratch,
+            );
         }
-        let kept = partition(simd, &mut keys[span.clone()], None, pivot, scratch);
-        table[axis] = keys;
+        let rows = &mut table.rows[span.clone()];
+        partition::<S, u32x8<S>>(
+            simd,
+            rows,
+            Some(&keys[span.clone()]),
+            pivot,
+            bytemuck::cast_slice_mut(scratch),
+        );
+        let kept = partition::<S, S::f64s>(simd, &mut keys[span.clone()], None, pivot, scratch);
+        table.axes[axis] = keys;
         Some(span.start + kept)
     }
 }
@@ -155,29 +171,34 @@ fn statistics<S: Simd>(simd: S, values: &[f64]) -> (f64, f64, f64) {
 /// Moves to the front, in order, the values whose key is at most `pivot`, and gives their number. Without
 /// `keys`, the values are their own.
 #[inline(always)]
-fn partition<S: Simd>(
+fn partition<S: Simd, V: SimdBase<S, Element: Into<f64>>>(
     simd: S,
-    values: &mut [f64],
+    values: &mut [V::Element],
     keys: Option<&[f64]>,
     pivot: f64,
-    scratch: &mut [f64],
+    scratch: &mut [V::Element],
 ) -> usize {
-    let lanes = S::f64s::LEN;
+    let (lanes, key_lanes) = (V::LEN, S::f64s::LEN);
     let (mut kept, mut read) = (0, 0);
-    while lanes >= 4 && read + lanes <= values.len() {
-        let chunk = S::f64s::from_slice(simd, &values[read..read + lanes]);
-        let is_low = match keys {
-            Some(keys) => S::f64s::from_slice(simd, &keys[read..read + lanes]).simd_le(pivot),
-            None => chunk.simd_le(pivot),
-        };
-        chunk.compress(is_low).store_slice(&mut values[kept..kept + lanes]);
-        chunk.compress(!is_low).store_slice(&mut scratch[read - kept..read - kept + lanes]);
-        (kept, read) = (kept + is_low.to_bitmask().count_ones() as usize, read + lanes);
+    while key_lanes >= 4 && read + lanes <= values.len() {
+        let (chunk, mut is_low) = (V::from_slice(simd, &values[read..read + lanes]), 0);
+        for lane in (0..lanes).step_by(key_lanes) {
+            let keys = match keys {
+                Some(keys) => S::f64s::from_slice(simd, &keys[read + lane..][..key_lanes]),
+                None => S::f64s::from_fn(simd, |lane| chunk[lane].into()),
+            };
+            is_low |= keys.simd_le(pivot).to_bitmask() << lane;
+        }
+        chunk.compress(V::Mask::from_bitmask(simd, is_low)).store_slice(&mut values[kept..kept + lanes]);
+        chunk
+            .compress(V::Mask::from_bitmask(simd, !is_low))
+            .store_slice(&mut scratch[read - kept..][..lanes]);
+        (kept, read) = (kept + is_low.count_ones() as usize, read + lanes);
     }
     for read in read..values.len() {
         let value = values[read];
         (values[kept], scratch[read - kept]) = (value, value);
-        kept += usize::from(keys.map_or(value, |keys| keys[read]) <= pivot);
+        kept += usize::from(keys.map_or(value.into(), |keys| keys[read]) <= pivot);
     }
     let moved = values.len() - kept;
     values[kept..].copy_from_slice(&scratch[..moved]);
