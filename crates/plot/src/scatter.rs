@@ -159,12 +159,14 @@ fn numbers(groups: &BTreeMap<Option<usize>, Vec<Point>>) -> Vec<Text> {
     numbers
 }
 
-/// The point nearest to the median, which itself may lie in the hole of a ring.
+/// Where a cluster is densest, as its middle may be the hole of a ring or the gap between two islands. A number
+/// would hide a small cluster, and so goes above it.
 fn anchor(points: &[Point]) -> Point {
-    let [x, y] = [0, 1].map(|side| {
-        let mut values: Vec<f32> = points.iter().map(|point| point[side]).collect();
-        *values.select_nth_unstable_by(points.len() / 2, f32::total_cmp).1
-    });
-    let distance = |point: &Point| (point[0] - x).hypot(point[1] - y);
-    points.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or([x, y])
+    let some: Vec<Point> = points.iter().copied().step_by(points.len().div_ceil(60)).collect();
+    let reach = |[x, y]: Point| {
+        let mut distances: Vec<f32> = some.iter().map(|other| (other[0] - x).hypot(other[1] - y)).collect();
+        *distances.select_nth_unstable_by(some.len() / 3, f32::total_cmp).1
+    };
+    let [x, y] = some.iter().copied().min_by(|a, b| reach(*a).total_cmp(&reach(*b))).unwrap_or_default();
+    [x, if points.len() < 30 { y - 14.0 } else { y }]
 }

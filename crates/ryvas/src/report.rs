@@ -105,7 +105,11 @@ impl Prepared<'_> {
 
 fn drawable(Curve { title, axes, points, chosen }: &Curve) -> ryvas_plot::Curve {
     let is_of_k = axes[0] == "k";
-    let label = if is_of_k { format!("k = {}", chosen[0]) } else { number(rounded(chosen[1], 4)) };
+    let label = if is_of_k {
+        format!("k = {}", chosen[0])
+    } else {
+        format!("{} = {}", axes[1], number(rounded(chosen[1], 4)))
+    };
     ryvas_plot::Curve {
         title: title.clone(),
         explanation: format!(

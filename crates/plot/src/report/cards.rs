@@ -168,7 +168,7 @@ fn write_examples(
 ) -> fmt::Result {
     let class = |column: usize| {
         let mut cells = rows.iter().filter_map(|row| row.cells.get(column));
-        if cells.clone().all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok()) {
+        if cells.clone().all(|cell| cell.is_empty() || cell == "NA" || cell.parse::<f64>().is_ok()) {
             " class=number"
         } else if cells.any(|cell| cell.len() > 30) {
             " class=prose"

@@ -91,7 +91,7 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
     Object.assign(pen, { fillStyle: "#1c2430", strokeStyle: "#fff", lineWidth: 6, lineJoin: "round" });
     const taken = [];
     for (const group of groups.filter((group) => group.anchor !== undefined && !isFaded(group))) {
-      const [left, top] = [x(xs[group.anchor]), y(ys[group.anchor])];
+      const [left, top] = [x(xs[group.anchor]), y(ys[group.anchor]) - (group.dots.length < 30 ? 14 : 0)];
       const isCovered = taken.some(([otherLeft, otherTop]) => Math.hypot(otherLeft - left, otherTop - top) < 20);
       if (isCovered || left < margin.left || top > height) continue;
       taken.push([left, top]);
@@ -114,14 +114,16 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
     });
   }
 
-  function nearest(dots, distance) {
-    return dots.reduce((best, dot) => (distance(dot) < distance(best) ? dot : best), dots[0]);
+  function least(dots, measure) {
+    const values = dots.map(measure);
+    return dots[values.reduce((best, value, at) => (value < values[best] ? at : best), 0)];
   }
 
-  // The dot nearest to the median, which itself may lie in the hole of a ring.
+  // Where a cluster is densest, as its middle may be the hole of a ring or the gap between two islands.
   function anchorOf(dots) {
-    const [x, y] = [xs, ys].map((side) => Float64Array.from(dots, (dot) => side[dot]).sort()[dots.length >> 1]);
-    return nearest(dots, (dot) => Math.hypot(xs[dot] - x, ys[dot] - y));
+    const some = dots.filter((_, at) => at % Math.ceil(dots.length / 60) === 0);
+    const distances = (dot) => Float64Array.from(some, (other) => Math.hypot(xs[other] - xs[dot], ys[other] - ys[dot]));
+    return least(some, (dot) => distances(dot).sort()[Math.floor(some.length / 3)]);
   }
 
   function move(right, down, factor = 1, [aroundX, aroundY] = [view.x, view.y]) {
@@ -141,7 +143,7 @@ function makeMap({ resolution, steps, ranges, axes, shape, radius, captions }) {
   function point({ offsetX, offsetY }) {
     const { x, y } = layout();
     const distance = (dot) => (x(xs[dot]) - offsetX) ** 2 + (y(ys[dot]) - offsetY) ** 2;
-    const dot = nearest([...xs.keys()], distance);
+    const dot = least([...xs.keys()], distance);
     tip.hidden = !(distance(dot) < 100);
     if (tip.hidden) return;
     tip.replaceChildren(element("b", "", swatch(labels[dot]), ` ${nameOf(labels[dot])}`), captions[dot] ?? "");

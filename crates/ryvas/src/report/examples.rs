@@ -8,6 +8,7 @@ use ryvas_metrics::Space;
 use super::{View, of_used_rows};
 use crate::Values;
 use crate::job::Subject;
+use crate::prepare::missing_rows;
 
 const TYPICAL: usize = 4;
 const OUTLIERS: usize = 10;
@@ -34,6 +35,12 @@ impl View<'_> {
             {
                 members.push(row);
             }
+        }
+        // A row with hardly any cells differs in none, and would be the most central.
+        let incomplete = self.prepared.rows().map(|(rows, _)| missing_rows(rows)).unwrap_or_default();
+        let is_complete = |row: &u32| incomplete.binary_search(row).is_err();
+        for members in members.iter_mut().filter(|members| members.iter().any(is_complete)) {
+            members.retain(is_complete);
         }
         let space = self.prepared.subject.space()?;
         let (subject, labels) = (&self.prepared.subject, &self.labels);

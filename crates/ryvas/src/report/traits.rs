@@ -104,6 +104,7 @@ impl View<'_> {
             found.extend(sample.of_column(table.name(column), &Column::Category(codes.into()), Some(&names)));
         }
         let mut traits = vec![Vec::new(); sample.described];
+        found.retain(|found| found.1 >= 2.0 * LEAST_STRENGTH);
         add_strongest(found, MOST_CARRIED, &mut traits);
         Ok(traits)
     }
