@@ -1,13 +1,16 @@
 //! Leiden communities.
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use ryvas_core::{Control, DEFAULT_SEED, Graph, Labels, Result, require};
 
-use crate::net::{Net, Weight};
+use crate::net::{Net, Weight, project};
 
 mod levels;
+#[cfg(feature = "rows")]
+mod rows;
+
+#[cfg(feature = "rows")]
+pub use rows::leiden_rows;
 
 /// What Leiden maximises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,7 +36,11 @@ pub struct Leiden {
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     resolution: Option<f64>,
     iterations: usize,
-    neighbors: usize,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    neighbors: Option<usize>,
+    #[cfg(feature = "rows")]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    weighting: Option<ryvas_graph::Weighting>,
     seed: u64,
 }
 
@@ -45,7 +52,9 @@ impl Default for Leiden {
             objective: Objective::Modularity,
             resolution: None,
             iterations: 2,
-            neighbors: 15,
+            neighbors: None,
+            #[cfg(feature = "rows")]
+            weighting: None,
             seed: DEFAULT_SEED,
         }
     }
@@ -70,7 +79,7 @@ impl Leiden {
 
     /// Links each row to this many others where the input is rows; 15 by default.
     pub fn with_neighbors(self, neighbors: usize) -> Result<Self> {
-        Self { neighbors, ..self }.checked()
+        Self { neighbors: Some(neighbors), ..self }.checked()
     }
 
     /// Seeds the order in which vertices are visited.
@@ -90,14 +99,14 @@ impl Leiden {
 
     /// The number of neighbours of a row.
     pub fn neighbors(&self) -> usize {
-        self.neighbors
+        self.neighbors.unwrap_or(15)
     }
 
     fn checked(self) -> Result<Self> {
         let is_usable = self.resolution.is_none_or(|resolution| (0.0..f64::INFINITY).contains(&resolution));
         require(is_usable, "resolution", "must be finite and at least 0")?;
         require(self.iterations > 0, "iterations", "must be at least 1")?;
-        require(self.neighbors > 0, "neighbors", "must be at least 1")?;
+        require(self.neighbors() > 0, "neighbors", "must be at least 1")?;
         Ok(self)
     }
 }
@@ -120,6 +129,16 @@ pub struct Communities {
 ///
 /// A directed graph is made undirected, and distances become similarities by [`Graph::to_similarities`].
 pub fn leiden(graph: &Graph<'_>, parameters: &Leiden, control: &Control) -> Result<Communities> {
+    find_communities(graph, None, parameters, control)
+}
+
+/// Vertices in one of the `bundles`, given as each vertex's bundle and their number, stay together.
+fn find_communities(
+    graph: &Graph<'_>,
+    bundles: Option<(&[u32], usize)>,
+    parameters: &Leiden,
+    control: &Control,
+) -> Result<Communities> {
     let undirected = graph.to_undirected();
     let graph = undirected.to_similarities();
     let (mut net, scales) = Net::of(&graph, control)?;
@@ -141,18 +160,14 @@ pub fn leiden(graph: &Graph<'_>, parameters: &Leiden, control: &Control) -> Resu
         }
     };
     let penalty = penalty.min(volume);
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(parameters.seed);
-    let stage = control.stage("finding communities", parameters.iterations);
-    let (mut labels, mut count): (Vec<u32>, _) = ((0..net.len() as u32).collect(), net.len());
-    for _ in 0..parameters.iterations {
-        let mut next = levels::improve(&net, labels.clone(), penalty, &mut rng, control)?;
-        count = net.split_disconnected(&mut next);
-        stage.advance(1)?;
-        if std::mem::replace(&mut labels, next) == labels {
-            break;
-        }
-    }
+    let search =
+        |net: &Net<'_>| levels::iterate(net, penalty, parameters.iterations, parameters.seed, control);
+    let labels = match bundles {
+        Some((bundles, count)) => project(bundles, &search(&net.contract(bundles, count))?),
+        None => search(&net)?,
+    };
 
+    let count = labels.iter().max().map_or(0, |&last| last as usize + 1);
     let inside = volume - 2.0 * net.cut(&labels) as f64;
     let cpm = (inside - penalty * (squares(&net.loads(&labels, count)) - squares(&net.weights))) / 2.0;
     net.weights = strengths(&net);

@@ -94,6 +94,13 @@ pub(crate) fn partition(
     Ok(solution.parts)
 }
 
+/// Two non-empty sides of a graph of at least two vertices, by one descent, for callers that need many.
+#[cfg(feature = "rows")]
+pub(crate) fn bisect(net: &Net<'_>, limit: Weight, seed: u64, control: &Control) -> Result<Vec<u32>> {
+    let goal = &Goal::even(2, limit);
+    Ok(Solver { goal, search: Search::Rough, control }.descend(net, goal, 0.0, seed)?.parts)
+}
+
 /// How long each step searches.
 #[derive(Clone, Copy, PartialEq)]
 enum Search {
@@ -111,7 +118,7 @@ impl Search {
 }
 
 /// A seed for one branch of the search.
-fn fork(seed: u64, branch: u32) -> u64 {
+pub(crate) fn fork(seed: u64, branch: u32) -> u64 {
     u64::from(scramble(seed, 2 * branch)) << 32 | u64::from(scramble(seed, 2 * branch + 1))
 }
 

@@ -45,14 +45,7 @@ impl<'a> Net<'a> {
     /// Borrows the lists of an undirected graph of similarities, and rounds its weights.
     pub(crate) fn of(graph: &'a Graph<'_>, control: &Control) -> Result<(Self, Scales)> {
         debug_assert!(!graph.is_directed() && graph.meaning() != Meaning::Distance);
-        let bytes = 16 * graph.targets().len() as u64 + 64 * graph.len() as u64;
-        control.afford(bytes, "coarsening the graph", "use fewer neighbours or a sparser graph")?;
-        if graph.weights().is_some_and(|weights| weights.iter().any(|&weight| weight < 0.0))
-            && let Some(edge) = graph.edges().find(|edge| edge.weight < 0.0)
-        {
-            let problem = "their similarity is negative; drop such edges, or shift the weights".into();
-            return Err(Error::Pair { first: edge.source as usize, second: edge.target as usize, problem });
-        }
+        Self::admit(graph, control)?;
         let scales =
             Scales { edges: Scale::of(graph.weights()), vertices: Scale::of(graph.vertex_weights()) };
         let round = |weights: &[f64], scale: &Scale, least: Weight| {
@@ -68,6 +61,49 @@ impl<'a> Net<'a> {
             },
         };
         Ok((net, scales))
+    }
+
+    /// A copy of an undirected graph's lists in which an edge weighs `weigh(vertex, neighbor, weight)`, which
+    /// must be the same from both ends, and a vertex weighs 1.
+    #[cfg(feature = "rows")]
+    pub(crate) fn reweighed(
+        graph: &Graph<'_>,
+        weigh: impl Fn(usize, usize, f64) -> f64 + Sync,
+        control: &Control,
+    ) -> Result<(Net<'static>, Scale)> {
+        const CHUNK: usize = 1 << 14;
+        Self::admit(graph, control)?;
+        let (offsets, targets) = (graph.offsets(), graph.targets());
+        let mut weights = vec![0.0; targets.len()];
+        weights.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, weights)| {
+            let mut vertex = offsets.partition_point(|&start| start <= chunk * CHUNK) - 1;
+            for (at, weight) in (chunk * CHUNK..).zip(weights) {
+                while offsets[vertex + 1] <= at {
+                    vertex += 1;
+                }
+                *weight = weigh(vertex, targets[at] as usize, graph.weights().map_or(1.0, |given| given[at]));
+            }
+        });
+        let scale = Scale::of(Some(&weights));
+        let net = Net {
+            offsets: offsets.to_vec().into(),
+            targets: targets.to_vec().into(),
+            edge_weights: Some(weights.into_iter().map(|weight| scale.round(weight).max(1)).collect()),
+            weights: vec![1; graph.len()],
+        };
+        Ok((net, scale))
+    }
+
+    fn admit(graph: &Graph<'_>, control: &Control) -> Result<()> {
+        let bytes = 16 * graph.targets().len() as u64 + 64 * graph.len() as u64;
+        control.afford(bytes, "coarsening the graph", "use fewer neighbours or a sparser graph")?;
+        if graph.weights().is_some_and(|weights| weights.iter().any(|&weight| weight < 0.0))
+            && let Some(edge) = graph.edges().find(|edge| edge.weight < 0.0)
+        {
+            let problem = "their similarity is negative; drop such edges, or shift the weights".into();
+            return Err(Error::Pair { first: edge.source as usize, second: edge.target as usize, problem });
+        }
+        Ok(())
     }
 
     /// The number of vertices.
@@ -160,6 +196,12 @@ pub(crate) fn restrict(map: &[u32], count: usize, labels: &[u32]) -> Vec<u32> {
     let mut coarse = vec![0; count];
     map.iter().zip(labels).for_each(|(&vertex, &label)| coarse[vertex as usize] = label);
     coarse
+}
+
+/// The labels of a graph from those of its [halves](Net::halves), with `offset` added to the second's.
+pub(crate) fn interleave(sides: &[u32], low: Vec<u32>, high: Vec<u32>, offset: u32) -> Vec<u32> {
+    let mut halves = [low.into_iter(), high.into_iter()];
+    sides.iter().filter_map(|&side| Some(side * offset + halves[side as usize].next()?)).collect()
 }
 
 /// Pseudo-random bits that depend only on a seed and a key, so that threads need no generator in common.

@@ -1,7 +1,7 @@
-//! One iteration of Leiden: move, refine and aggregate, level by level.
+//! The iterations of Leiden: move, refine and aggregate, level by level.
 
-use rand::Rng;
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
 use ryvas_core::{Control, Result};
 
 use crate::net::{Clustering, Movers, Net, Sweep, Weight, compact, project, restrict};
@@ -10,8 +10,31 @@ use crate::net::{Clustering, Movers, Net, Sweep, Weight, compact, project, restr
 const ROUNDS_UP: usize = 6;
 const ROUNDS_DOWN: usize = 16;
 
-/// Returns communities that are at least about as good as `start`.
-pub(super) fn improve(
+/// Connected communities, numbered from 0, where two vertices in one cost `penalty` times their weights.
+pub(super) fn iterate(
+    net: &Net<'_>,
+    penalty: f64,
+    iterations: usize,
+    seed: u64,
+    control: &Control,
+) -> Result<Vec<u32>> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let stage = control.stage("finding communities", iterations);
+    let mut labels: Vec<u32> = (0..net.len() as u32).collect();
+    for _ in 0..iterations {
+        let mut next = improve(net, labels.clone(), penalty, &mut rng, control)?;
+        // This never lowers the quality, and mends what the moves on the way down may have broken.
+        net.split_disconnected(&mut next);
+        stage.advance(1)?;
+        if std::mem::replace(&mut labels, next) == labels {
+            break;
+        }
+    }
+    Ok(labels)
+}
+
+/// One iteration, from the communities `start`.
+fn improve(
     net: &Net<'_>,
     start: Vec<u32>,
     penalty: f64,

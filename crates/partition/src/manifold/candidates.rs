@@ -1,5 +1,7 @@
 //! Partitions of a layout and of its graph, and the choice among them.
 
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
 use ryvas_centroid::{KMeans, kmeans};
 use ryvas_core::{Control, Dense, Graph, Labels, Result};
 use ryvas_eval::{GraphScores, silhouette};
@@ -11,7 +13,7 @@ use crate::{Leiden, leiden};
 /// The most clusters that are chosen unasked, and the least mean size that they have.
 const MOST_CLUSTERS: usize = 250;
 const LEAST_MEAN_SIZE: usize = 12;
-/// About as many points give the mean silhouette.
+/// As many random points give the mean silhouette.
 const WITNESSES: usize = 2000;
 
 pub(super) struct Map<'a> {
@@ -25,7 +27,12 @@ impl Map<'_> {
     /// the share of edge weight that stays inside clusters.
     pub(super) fn scores(&self, broad: bool, control: &Control) -> Result<Vec<(usize, f64)>> {
         let count = self.points.len();
-        let witnesses: Vec<u32> = (0..count as u32).step_by(count.div_ceil(WITNESSES)).collect();
+        let drawn = rand::seq::index::sample(
+            &mut Xoshiro256PlusPlus::seed_from_u64(self.seed),
+            count,
+            count.min(WITNESSES),
+        );
+        let witnesses: Vec<u32> = drawn.into_iter().map(|point| point as u32).collect();
         let among_witnesses = space(self.points.select(&witnesses), Metric::Euclidean)?;
         let total: f64 = self.graph.edges().map(|edge| edge.weight).sum();
         let most = (count / LEAST_MEAN_SIZE).clamp((count / 2).clamp(2, 5), MOST_CLUSTERS);

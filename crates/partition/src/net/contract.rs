@@ -56,34 +56,37 @@ impl Net<'_> {
         }
     }
 
-    /// The subgraph on each of `count` groups, whose vertices keep their order.
-    pub(crate) fn split(&self, labels: &[u32], count: usize) -> Vec<Net<'static>> {
-        let groups = Groups::new(labels, count);
-        // A vertex's label and its number in its subgraph, side by side for one look-up.
-        let mut places = vec![(0, 0); self.len()];
-        for label in 0..count {
-            for (number, &vertex) in (0..).zip(groups.of(label)) {
-                places[vertex as usize] = (label as u32, number);
-            }
+    /// The subgraphs on sides 0 and 1, whose vertices keep their order.
+    pub(crate) fn halves(&self, sides: &[u32]) -> [Net<'static>; 2] {
+        let groups = Groups::new(sides, 2);
+        // A vertex's number in its half, with its side as the lowest bit, for one look-up.
+        let mut places = sides.to_vec();
+        for side in 0..2 {
+            (0..).zip(groups.of(side)).for_each(|(number, &vertex)| places[vertex as usize] |= number << 1);
         }
-        let subgraph = |label: usize| {
-            let members = groups.of(label);
-            let most = members.iter().map(|&vertex| self.degree(vertex)).sum();
-            let (mut offsets, mut targets) = (vec![0], Vec::with_capacity(most));
-            let mut edge_weights = self.edge_weights.as_ref().map(|_| Vec::with_capacity(most));
-            for &vertex in members {
-                self.for_edges(vertex, |other, weight| {
-                    let (other_label, number) = places[other as usize];
-                    if other_label as usize == label {
-                        targets.push(number);
-                        edge_weights.iter_mut().for_each(|weights| weights.push(weight));
-                    }
-                });
-                offsets.push(targets.len());
-            }
-            let weights = members.iter().map(|&vertex| self.weights[vertex as usize]).collect();
-            Net { offsets: offsets.into(), targets: targets.into(), edge_weights, weights }
+        let half = |side: u32| {
+            self.subgraph(groups.of(side as usize), |vertex| {
+                (places[vertex as usize] & 1 == side).then_some(places[vertex as usize] >> 1)
+            })
         };
-        (0..count).into_par_iter().map(subgraph).collect()
+        rayon::join(|| half(0), || half(1)).into()
+    }
+
+    /// The subgraph on `members`, where `number` gives a vertex's place among them, if it has one.
+    pub(crate) fn subgraph(&self, members: &[u32], number: impl Fn(u32) -> Option<u32>) -> Net<'static> {
+        let most = members.iter().map(|&vertex| self.degree(vertex)).sum();
+        let (mut offsets, mut targets) = (vec![0], Vec::with_capacity(most));
+        let mut edge_weights = self.edge_weights.as_ref().map(|_| Vec::with_capacity(most));
+        for &vertex in members {
+            self.for_edges(vertex, |other, weight| {
+                if let Some(number) = number(other) {
+                    targets.push(number);
+                    edge_weights.iter_mut().for_each(|weights| weights.push(weight));
+                }
+            });
+            offsets.push(targets.len());
+        }
+        let weights = members.iter().map(|&vertex| self.weights[vertex as usize]).collect();
+        Net { offsets: offsets.into(), targets: targets.into(), edge_weights, weights }
     }
 }

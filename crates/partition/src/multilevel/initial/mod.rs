@@ -4,7 +4,7 @@ use ryvas_core::{Control, Result};
 
 use super::refine::{Layout, refine};
 use super::{Goal, Search, Solution, Solver, fork};
-use crate::net::{Net, Weight};
+use crate::net::{Net, Weight, interleave};
 
 mod grow;
 mod pack;
@@ -47,7 +47,7 @@ pub(super) fn bisect_recursively(
         return Ok(sides);
     }
 
-    let nets = net.split(&sides, 2);
+    let nets = net.halves(&sides);
     let divide = |side: usize| {
         bisect_recursively(
             &nets[side],
@@ -57,7 +57,5 @@ pub(super) fn bisect_recursively(
         )
     };
     let (low, high) = rayon::join(|| divide(0), || divide(1));
-    let mut parts = [low?.into_iter(), high?.into_iter()];
-    let part = |&side: &u32| Some(side * counts[0] as u32 + parts[side as usize].next()?);
-    Ok(sides.iter().filter_map(part).collect())
+    Ok(interleave(&sides, low?, high?, counts[0] as u32))
 }
