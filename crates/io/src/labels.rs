@@ -38,8 +38,8 @@ impl Table {
         Ok(Classes { labels: categories.codes.iter().map(label).collect(), names })
     }
 
-    /// The only column, or else the last that holds clusters or classes by its name.
-    fn label_column(&self) -> Result<usize> {
+    /// The only column, or else the last named `cluster`, `part`, `group`, `label` or `class`.
+    pub fn label_column(&self) -> Result<usize> {
         let last_named = |name: &str| {
             let is_named = |column: &usize| {
                 self.name(*column)
@@ -59,7 +59,7 @@ impl Table {
 
 /// Reads labels from a `.npy` vector, from one label a line, or from a column of a table.
 ///
-/// Without a `column`, a table gives its only column, or its last one named `cluster`, `label` or `class`.
+/// Without a `column`, a table gives its [`Table::label_column`].
 pub fn read_labels(path: impl AsRef<Path>, column: Option<&str>, options: &ReadOptions) -> Result<Classes> {
     let path = path.as_ref();
     let read = || {

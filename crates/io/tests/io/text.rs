@@ -35,6 +35,14 @@ fn words_in_many_scripts() {
 }
 
 #[test]
+fn hashes_stay_those_of_saved_fingerprints() {
+    assert_eq!(
+        hashes("A Clustering É"),
+        [0x98ac_18ba_7057_a61c, 0xa7a0_7ce1_6041_8768, 0xafbf_55e6_0b8d_2191]
+    );
+}
+
+#[test]
 fn a_saved_vocabulary_counts_new_texts() {
     let texts = |texts: &[&str]| Documents::from(texts.iter().collect::<Strings>());
     let fitted = texts(&["The dog, the DOG and a cat", "of the", "cat bird"]);

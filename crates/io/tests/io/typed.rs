@@ -1,7 +1,7 @@
 //! Tables in the formats that have types.
 
 use proptest::prelude::*;
-use ryvas_io::{Cell, Kind, write_table};
+use ryvas_io::{Kind, write_table};
 
 use super::*;
 
@@ -47,6 +47,8 @@ fn json_keys_come_in_any_order_and_nested_values_stay() {
 #[cfg(feature = "parquet")]
 #[test]
 fn parquet_lists_are_rows_across_pages_and_shards() {
+    use ryvas_io::Cell;
+
     let (folder, width, count) = (Folder::new(), 300, 2000);
     let all: Vec<f32> = (0..width * count).map(|at| at as f32).collect();
     let mut shard = Table::new(count);
