@@ -12,7 +12,7 @@ use ryvas_core::{Control, Result, Rows, require};
 
 use self::cosine::Directions;
 use self::jaccard::Jaccard;
-use self::link::link_buckets;
+use self::link::Linking;
 use self::measure::{Judge, Measure};
 use crate::fingerprint::{check_threshold, map_fingerprints};
 use crate::{Banding, MinHash, Sets};
@@ -89,7 +89,7 @@ pub fn dedup(sets: &dyn Sets, parameters: &Dedup, control: &Control) -> Result<D
     let bands = banding.bands();
     afford(sets.len(), 8 * bands, control)?;
     let keys = map_fingerprints(sets, minhash, bands, control, &|row, keys| banding.fill_keys(row, keys))?;
-    let measure = Jaccard { sets, threshold: parameters.threshold };
+    let measure = Jaccard::new(sets, parameters.threshold);
     find_duplicates(&measure, sets.len(), bands, &|row, band| keys[row as usize * bands + band], control)
 }
 
@@ -122,7 +122,7 @@ pub fn verify_pairs(
 
 /// Verified pairs that connect the similar rows of each bucket, a bucket being rows that share a key.
 ///
-/// This is the step that [`dedup`] takes for each band. It gives fewer pairs than the bucket has rows, and
+/// This is the step that [`dedup`] takes for each band. It gives fewer pairs than the buckets have rows, and
 /// takes near-linear time on a bucket of many copies, or of many texts that only share boilerplate.
 pub fn verify_buckets(
     sets: &dyn Sets,
@@ -131,7 +131,8 @@ pub fn verify_buckets(
     control: &Control,
 ) -> Result<Vec<[u32; 2]>> {
     let measure = checked_measure(sets, buckets.iter().copied().flatten(), threshold)?;
-    link_buckets(&measure, buckets, &(0..sets.len() as u32).collect::<Vec<_>>(), control)
+    let (mut linking, alone) = (Linking::new(&measure, control), (0..sets.len() as u32).collect::<Vec<_>>());
+    Ok([linking.link(buckets, &alone)?, linking.finish(&alone)?].concat())
 }
 
 fn checked_measure<'a, 'r>(
@@ -141,7 +142,7 @@ fn checked_measure<'a, 'r>(
 ) -> Result<Jaccard<'a>> {
     check_threshold(threshold)?;
     require(rows.all(|&row| (row as usize) < sets.len()), "candidates", "must be numbers of rows")?;
-    Ok(Jaccard { sets, threshold })
+    Ok(Jaccard::new(sets, threshold))
 }
 
 fn afford(rows: usize, key_bytes: usize, control: &Control) -> Result<()> {
@@ -161,6 +162,12 @@ fn find_duplicates(
     // An entry is the leading bits of a key, then a row.
     let row_mask = rows.next_power_of_two() as u64 - 1;
     let (stage, mut entries) = (control.stage("verifying candidates", bands), Vec::new());
+    let mut linking = Linking::new(measure, control);
+    let mut join = |pairs: Vec<[u32; 2]>, groups: &mut [u32]| {
+        if pairs.into_iter().filter(|&[a, b]| joined.union(a, b)).count() > 0 {
+            groups.iter_mut().for_each(|group| *group = joined.find_mut(*group));
+        }
+    };
     for band in 0..bands {
         present
             .par_iter()
@@ -175,16 +182,10 @@ fn find_duplicates(
         };
         let buckets = entries.par_chunk_by(|a, b| a ^ b <= row_mask).filter(spans_groups);
         let buckets: Vec<Vec<u32>> = buckets.map(|bucket| bucket.iter().map(row_of).collect()).collect();
-        let pairs =
-            link_buckets(measure, &buckets.iter().map(Vec::as_slice).collect::<Vec<_>>(), &groups, control)?;
-        if !pairs.is_empty() {
-            for [a, b] in pairs {
-                joined.union(a, b);
-            }
-            groups.iter_mut().for_each(|group| *group = joined.find_mut(*group));
-        }
+        join(linking.link(&buckets.iter().map(Vec::as_slice).collect::<Vec<_>>(), &groups)?, &mut groups);
         stage.advance(1)?;
     }
+    join(linking.finish(&groups)?, &mut groups);
     let mut first_rows = vec![u32::MAX; rows];
     for (row, group) in (0..).zip(&mut groups) {
         let first = &mut first_rows[*group as usize];

@@ -4,7 +4,7 @@
 //! depend on the order of the rows or the number of threads.
 
 use rayon::prelude::*;
-use ryvas_core::{Control, Error, Result, Rows, require};
+use ryvas_core::{Control, Error, Result, Rows, check_weights};
 
 use super::Affine;
 use crate::numeric::{for_each_cell, unit_for};
@@ -49,10 +49,8 @@ impl<'a> Columns<'a> {
     pub(super) fn new(rows: &'a Rows<'a>, weights: Option<&'a [f64]>, control: &'a Control) -> Result<Self> {
         let bytes = (rows.width() as u64).saturating_mul(64 * (rayon::current_num_threads() as u64 + 1));
         control.afford(bytes, "scaling so many columns", "drop the empty columns")?;
+        check_weights(weights, rows.len())?;
         let given = weights.unwrap_or_default();
-        let is_sound = weights.is_none_or(|weights| weights.len() == rows.len())
-            && given.iter().all(|weight| (0.0..f64::INFINITY).contains(weight));
-        require(is_sound, "weights", "must hold one finite value of at least 0 for each row")?;
         let weight_unit = unit_for(given.iter().copied().fold(0.0, f64::max)) / 4.0;
         let mut columns = Self { rows, weights, weight_unit, total_weight: 0, control };
         columns.total_weight = (0..rows.len()).map(|row| fixed(columns.weight(row))).sum();

@@ -13,17 +13,15 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use ryvas_core::{Control, Error, Real, Result, Rows, match_numeric, vectorized};
 
-use super::measure::Measure;
+use super::measure::{COMPARISON, Measure, Signature, differing};
 use crate::banding::{MISS, assured};
 use crate::sets::{GOLDEN, mix};
 
-const BITS: usize = 512;
+const BITS: usize = 8 * size_of::<Signature>();
 /// Rows that are projected together.
 const TILE: usize = 8;
 /// The cost of sorting a row into a band's buckets, in comparisons of signatures.
 const SORTING_COST: f64 = 6.0;
-
-type Signature = [u64; BITS / 64];
 
 pub(super) struct Directions<'a> {
     rows: &'a Rows<'a>,
@@ -31,7 +29,7 @@ pub(super) struct Directions<'a> {
     /// All zeros for a row of zeros.
     signatures: Vec<Signature>,
     masks: Vec<Signature>,
-    /// Rows at the threshold differ in more bits about once in a million times.
+
     most_differing: u32,
 }
 
@@ -52,14 +50,8 @@ impl<'a> Directions<'a> {
                 .for_each(|bit| mask[bit / 64] |= 1 << (bit % 64));
             mask
         }));
-        let expected = BITS as f64 * threshold.acos() / PI;
-        Ok(Self {
-            rows,
-            threshold,
-            signatures,
-            masks,
-            most_differing: (expected + 5.0 * expected.sqrt() + 4.0) as u32,
-        })
+
+        Ok(Self { rows, threshold, signatures, masks, most_differing: most_differing(threshold) })
     }
 
     pub(super) fn bands(&self) -> usize {
@@ -90,11 +82,6 @@ impl Measure for Directions<'_> {
     fn may_be_similar(&self, a: u32, b: u32) -> bool {
         differing(&self.signatures[a as usize], &self.signatures[b as usize]) <= self.most_differing
     }
-}
-
-#[inline]
-fn differing(a: &Signature, b: &Signature) -> u32 {
-    vectorized!(_ => a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum())
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -159,6 +146,12 @@ fn sides<S: Simd>(simd: S, tile: &[[f32; TILE]], planes: &[[f32; 16]]) -> [u64; 
     sides
 }
 
+/// Rows at the threshold differ in more bits about once in 30,000 times.
+fn most_differing(threshold: f64) -> u32 {
+    let chance = threshold.acos() / PI;
+    (BITS as f64 * chance + 4.0 * (BITS as f64 * chance * (1.0 - chance)).sqrt() + 2.0) as u32
+}
+
 /// The chance that a band of `length` bits avoids all of the `differing` ones.
 fn agreement(differing: usize, length: usize) -> f64 {
     (0..length).map(|drawn| (BITS - drawn).saturating_sub(differing) as f64 / (BITS - drawn) as f64).product()
@@ -184,6 +177,8 @@ fn cheapest_bands(
     // Similar pairs cost little, as they soon share a group.
     let unrelated: Vec<usize> =
         sample.iter().copied().filter(|&bits| bits as f64 > BITS as f64 * chance).collect();
+    let plausible = most_differing(threshold) as usize;
+    let cost = |bits: usize| if bits <= plausible { COMPARISON as f64 } else { 1.0 };
     let plans = (0..=64).filter_map(|length| {
         let agreements: Vec<f64> = (0..=BITS).map(|bits| agreement(bits, length)).collect();
         let miss = |bands: i32| {
@@ -192,8 +187,8 @@ fn cheapest_bands(
         let bands = std::iter::successors(Some(1), |bands| Some(bands + 1 + bands / 16))
             .take_while(|&bands| bands < 4096);
         let bands = bands.into_iter().find(|&bands| miss(bands) <= MISS)?;
-        let crowding =
-            unrelated.iter().map(|&bits| agreements[bits]).sum::<f64>() / sample.len().max(1) as f64;
+        let crowding = unrelated.iter().map(|&bits| agreements[bits] * cost(bits)).sum::<f64>()
+            / sample.len().max(1) as f64;
         Some((f64::from(bands) * (SORTING_COST + crowding * rows as f64 / 2.0), length, bands as usize))
     });
     plans.min_by(|a, b| a.0.total_cmp(&b.0)).map_or((0, 1), |plan| (plan.1, plan.2))

@@ -31,8 +31,8 @@ pub(super) fn survivors(
 }
 
 /// The kept rows of one group. Once they are many, a row is tried only against those that share a key with it.
-fn thin_group(
-    mut judge: Judge<'_, impl Measure>,
+fn thin_group<M: Measure>(
+    mut judge: Judge<'_, M>,
     first: u32,
     later: &[u32],
     bands: usize,
@@ -40,7 +40,7 @@ fn thin_group(
 ) -> Result<Vec<u32>> {
     let (mut kept, mut filed) = (vec![first], 0);
     let (mut by_key, mut tried) = (HashMap::<u64, Vec<u32>>::new(), HashSet::new());
-    judge.allow(256, later.len());
+    judge.allow(M::PATIENCE, later.len());
     'rows: for &row in later {
         let mut buckets = vec![&kept[..]];
         if kept.len() > SAMPLE {

@@ -3,26 +3,45 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ryvas_core::{Control, Result};
+use ryvas_core::{Control, Result, vectorized};
+
+/// The bits on which a quick test runs.
+pub(super) type Signature = [u64; 8];
+
+#[inline]
+pub(super) fn differing(a: &Signature, b: &Signature) -> u32 {
+    vectorized!(_ => a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum())
+}
 
 /// The rows that stand for a larger group.
 pub(super) const SAMPLE: usize = 64;
 
 /// What comparing two loaded rows costs, in quick tests.
-const COMPARISON: u64 = 64;
+pub(super) const COMPARISON: u64 = 128;
 
 /// At most `most` of `rows`, spread evenly over them, the last one first.
-pub(super) fn spread(rows: &[u32], most: usize) -> impl Iterator<Item = u32> + use<'_> {
+fn spread(rows: &[u32], most: usize) -> impl Iterator<Item = u32> + use<'_> {
     rows.iter().rev().copied().step_by(rows.len().div_ceil(most).max(1))
 }
 
-/// A part of a bucket. Two followers need not be compared.
+/// A part of a bucket, by places in it. Two followers need not be compared.
 pub(super) struct Part {
     pub(super) leaders: Vec<u32>,
     pub(super) followers: Vec<u32>,
 }
 
+impl Part {
+    pub(super) fn whole(len: usize) -> Self {
+        Self { leaders: (0..len as u32).collect(), followers: Vec::new() }
+    }
+}
+
 pub(super) trait Measure: Sync {
+    /// Whether [`Measure::split`] makes a crowd any easier.
+    const SPLITS: bool = false;
+    /// The comparisons that a row is allowed in a crowd.
+    const PATIENCE: u64 = if Self::SPLITS { 64 } else { 2048 };
+
     /// One number of a loaded row.
     type Value;
 
@@ -30,13 +49,11 @@ pub(super) trait Measure: Sync {
     fn are_similar(&self, a: &[Self::Value], b: &[Self::Value]) -> bool;
 
     /// A quick test, without loading, that similar rows pass.
-    fn may_be_similar(&self, _a: u32, _b: u32) -> bool {
-        true
-    }
+    fn may_be_similar(&self, a: u32, b: u32) -> bool;
 
     /// Splits a bucket of many unlike rows into overlapping parts, with every similar pair in some part.
     fn split(&self, bucket: &[u32], _control: &Control) -> Result<Vec<Part>> {
-        Ok(vec![Part { leaders: bucket.to_vec(), followers: Vec::new() }])
+        Ok(vec![Part::whole(bucket.len())])
     }
 }
 
@@ -55,9 +72,9 @@ impl<'a, M: Measure> Judge<'a, M> {
         Self { measure, control, loaded: HashMap::new(), bytes: 0, patience: 0 }
     }
 
-    /// Allows so many comparisons for each of `rows` rows, and for a few hundred more.
+    /// Allows so many comparisons for each of `rows` rows, and for some hundred more.
     pub(super) fn allow(&mut self, comparisons: u64, rows: usize) {
-        self.patience = COMPARISON * comparisons * (rows as u64 + 256);
+        self.patience = COMPARISON * comparisons * (rows as u64 + 512);
     }
 
     pub(super) fn is_patient(&self) -> bool {
@@ -68,6 +85,11 @@ impl<'a, M: Measure> Judge<'a, M> {
     /// huge groups that narrowly miss each other from taking quadratic time.
     pub(super) fn tries<'r>(&self, members: &'r [u32]) -> impl Iterator<Item = u32> + use<'r, M> {
         spread(members, if self.is_patient() { usize::MAX } else { SAMPLE })
+    }
+
+    /// Which of `count` groups to try a row against, the last first: all, until the allowance is spent.
+    pub(super) fn latest(&self, count: usize) -> impl Iterator<Item = usize> + use<M> {
+        (0..count).rev().take(if self.is_patient() { count } else { SAMPLE })
     }
 
     #[inline]

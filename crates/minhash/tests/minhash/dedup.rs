@@ -132,6 +132,18 @@ fn shared_boilerplate_hides_no_pair() {
 }
 
 #[test]
+fn huge_crowds_hide_no_pair() {
+    let mut random = generator(9);
+    let boilerplate = random_set(60, &mut random);
+    let mut twins = |_| {
+        let set = [boilerplate.clone(), random_set(9, &mut random)].concat();
+        [edited(&set, 1, &mut random), set]
+    };
+    let found = find(&(0..3000).flat_map(&mut twins).collect::<Vec<_>>(), 0.8);
+    assert!((0..).zip(&found.groups).all(|(row, &group)| group == row & !1));
+}
+
+#[test]
 fn the_building_blocks_give_the_same_groups() {
     let (sets, parameters, control) = (families(500, 5), Dedup::new(0.7).unwrap(), Control::default());
     let (banding, mut buckets) = (parameters.banding().unwrap(), BTreeMap::<u64, Vec<u32>>::new());
