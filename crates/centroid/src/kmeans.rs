@@ -29,7 +29,8 @@ pub use params::{Init, KMeans, Order, Variant};
 use ryvas_core::{Control, Error, Labels, NOISE, Result, Rows};
 pub use summary::Summary;
 
-use self::{means::Means, plan::Plan, points::Points};
+use self::{means::Means, plan::Plan};
+pub(crate) use self::{points::Points, seeding::rows_brought_nearer};
 
 /// What [`kmeans`] found.
 #[derive(Clone, Debug, PartialEq)]

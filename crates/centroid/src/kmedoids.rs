@@ -1,5 +1,6 @@
 //! k-medoids: FasterPAM's swaps, on distances that are computed as they are needed.
 
+mod filtered;
 mod medoids;
 mod params;
 mod swaps;
@@ -7,18 +8,20 @@ mod swaps;
 pub use params::KMedoids;
 use rand::SeedableRng;
 use rayon::prelude::*;
-use ryvas_core::{Control, Error, Labels, Result};
+use ryvas_core::{Control, Error, Labels, Result, match_numeric};
 use ryvas_metrics::{Space, Subset};
 
 use self::medoids::{Medoids, Problem};
 use crate::Random;
 use crate::weights::{Lottery, check_weights, uniform_sample};
 
-/// The distances that the default restarts may spend on one pass each.
-const RESTART_BUDGET: usize = 1 << 25;
+/// The arithmetic, summed over one pass each, that the default restarts may spend.
+const RESTART_BUDGET: usize = 1 << 28;
 const MAX_RESTARTS: usize = 10;
 /// The number of samples that the sampled variant tries by default.
 const SAMPLES: usize = 5;
+/// The number of samples from whose best medoids a large input starts.
+const WARM_UPS: usize = 4;
 
 /// What [`kmedoids`] found.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +67,8 @@ pub fn kmedoids(
             )?
         }
         None => {
-            let restarts = params.restarts.unwrap_or((RESTART_BUDGET / (rows * rows)).clamp(1, MAX_RESTARTS));
+            let work = (rows * rows).saturating_mul(cells_per_row(space) + 16);
+            let restarts = params.restarts.unwrap_or((RESTART_BUDGET / work).clamp(1, MAX_RESTARTS));
             let attempt = |random: &mut Random, control: &Control| solve(problem, k, random, control);
             crate::best_of(restarts, rows < 4096, &mut random, control, &attempt, Medoids::loss)?
         }
@@ -95,11 +99,21 @@ pub fn nearest_medoid(
     Ok(nearest.into_par_iter().with_min_len(1 << 16).map(|near| near.medoid as i32).collect())
 }
 
+/// Roughly the values that one distance reads.
+fn cells_per_row(space: &dyn Space) -> usize {
+    let Some((rows, _)) = space.content() else { return 0 };
+    match_numeric!(rows, dense => dense.width(), sparse => sparse.values().len() / sparse.len(), _ => rows.width().min(64))
+}
+
 fn solve<'a>(problem: Problem<'a>, k: usize, random: &mut Random, control: &Control) -> Result<Medoids<'a>> {
     // The medoids of a sample cost little, and leave few swaps for the passes over all pairs.
-    let size = problem.space.len() / 6;
-    let mut medoids = if size >= 512.max(8 * k) {
-        from_sample(problem, k, size, random, &control.silent())?
+    let size = (problem.space.len() / 6).min((64 * k).max(1500));
+    let mut medoids = if size >= 256.max(8 * k) {
+        let warm_up = |random: &mut Random, control: &Control| {
+            let mut medoids = from_sample(problem, k, size, random, control)?;
+            swaps::polish(&mut medoids, random, control).map(|()| medoids)
+        };
+        crate::best_of(WARM_UPS, true, random, control, &warm_up, Medoids::loss)?
     } else {
         Medoids::new(problem, seed(problem, Vec::new(), k, random, control)?, control)?
     };
@@ -117,7 +131,11 @@ fn from_sample<'a>(
 ) -> Result<Medoids<'a>> {
     let sample = uniform_sample(problem.weights, problem.space.len(), size, random);
     let weights: Vec<f64> = sample.iter().map(|&row| problem.weight(row as usize)).collect();
-    let part = Problem { space: &Subset::new(problem.space, &sample), weights: Some(&weights), ..problem };
+    let space = match filtered::wide_rows(problem.space) {
+        Some((rows, metric)) => ryvas_metrics::space(rows.select(&sample), metric)?,
+        None => Box::new(Subset::new(problem.space, &sample)),
+    };
+    let part = Problem { space: &*space, weights: Some(&weights), ..problem };
     let found = solve(part, k, random, control)?.rows().iter().map(|&row| sample[row as usize]).collect();
     // A sample may hold fewer than k distinct rows.
     Medoids::new(problem, seed(problem, found, k, random, control)?, control)

@@ -104,7 +104,7 @@ fn sum_of_powers(distances: &[f64], least: f64, exponent: usize) -> f64 {
         let mut powers = ratios;
         for bit in (0..exponent.ilog2()).rev() {
             for (power, ratio) in powers.iter_mut().zip(ratios) {
-                *power *= *power * if exponent >> bit & 1 == 1 { ratio } else { 1.0 };
+                *power = power.powi(2) * if exponent >> bit & 1 == 1 { ratio } else { 1.0 };
             }
         }
         sums.iter_mut().zip(powers).for_each(|(sum, power)| *sum += power);

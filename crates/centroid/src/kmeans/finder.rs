@@ -1,5 +1,7 @@
 //! The nearest centre of each row: the filter proposes, and the exact distance decides.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Simd, f32x16, prelude::*};
 use rayon::prelude::*;
 use ryvas_core::{Control, Result, vectorized};
@@ -154,30 +156,44 @@ impl<'a> Finder<'a> {
         let centers = &self.groups.centers()[slots.start..];
         // All rows are masked before any is read, as a vector load stalls on a fresh scalar store.
         for (&position, lows) in positions.iter().zip(tile.chunks_exact_mut(slots.len())) {
-            let barred = quest.barred.map_or(NONE, |barred| barred[quest.rows[position as usize] as usize]);
-            for center in [quest.best[position as usize].center, barred] {
-                if let Some((slot, _)) = self.groups.place(center).filter(|place| place.1 == group) {
-                    lows[slot - slots.start] = f32::INFINITY;
-                }
+            self.mask(quest.best[position as usize].center, slots.start, lows);
+            if let Some(barred) = quest.barred {
+                self.mask(barred[quest.rows[position as usize] as usize], slots.start, lows);
             }
         }
-        for (&position, lows) in positions.iter().zip(tile.chunks_exact(slots.len())) {
-            let position = position as usize;
-            let (best, lower) = (&mut quest.best[position], &mut quest.lower[position * groups..][..groups]);
-            let mut least = least_of(simd, lows);
+        // Most rows have no rival here. The others are listed first, so that neither loop mispredicts.
+        let (mut contested, mut count) = ([(0, 0.0); TILE / LANES], 0);
+        for (at, (&position, lows)) in (0u32..).zip(positions.iter().zip(tile.chunks_exact(slots.len()))) {
+            let least = least_of(simd, lows);
+            quest.lower[position as usize * groups + group] = root_below(least);
+            contested[count] = (at, least);
+            count += usize::from(
+                (f64::from(least) <= quest.best[position as usize].squared) & (least < f32::INFINITY),
+            );
+        }
+        for &(at, least) in &contested[..count] {
+            let (position, lows) =
+                (positions[at as usize] as usize, &tile[at as usize * slots.len()..][..slots.len()]);
+            let (row, best) = (quest.rows[position] as usize, &mut quest.best[position]);
+            let lower = &mut quest.lower[position * groups..][..groups];
             lower[group] = f32::INFINITY;
-            if f64::from(least) <= best.squared && least < f32::INFINITY {
-                let row = quest.rows[position] as usize;
-                // The likeliest centre goes first, so that its distance rules most others out.
-                let (likeliest, second) = locate(simd, lows, least);
-                self.judge(row, centers[likeliest], best, lower);
-                least = second;
-                if f64::from(second) <= best.squared {
-                    least = self.judge_others(simd, row, (lows, centers), likeliest, best, lower);
-                }
+            // The likeliest centre goes first, so that its distance rules most others out.
+            let (likeliest, mut others) = locate(simd, lows, least);
+            self.judge(row, centers[likeliest], best, lower);
+            if f64::from(others) <= best.squared {
+                others = self.judge_others(simd, row, (lows, centers), likeliest, best, lower);
             }
-            lower[group] = lesser(lower[group], root_below(least));
+            lower[group] = lesser(lower[group], root_below(others));
         }
+    }
+
+    /// Rules a centre out, if it is among the slots from `first` on that `lows` holds.
+    #[inline(always)]
+    fn mask(&self, center: u32, first: usize, lows: &mut [f32]) {
+        let at = self.groups.place(center).map_or(usize::MAX, |(slot, _)| slot.wrapping_sub(first));
+        let mut elsewhere = 0.0;
+        let is_here = at < lows.len();
+        *select_unpredictable(is_here, &mut lows[at.min(lows.len() - 1)], &mut elsewhere) = f32::INFINITY;
     }
 
     /// Judges every centre, the one at `done` apart, that its bound leaves open. Gives the least other bound.
@@ -317,11 +333,8 @@ fn locate<S: Simd>(simd: S, lows: &[f32], least: f32) -> (usize, f32) {
         let is_least = lows.simd_eq(least);
         others = others.min(is_least.select(far, lows));
         let found = is_least.to_bitmask();
-        position = std::hint::select_unpredictable(
-            found == 0,
-            position,
-            vector * LANES + found.trailing_zeros() as usize,
-        );
+        position =
+            select_unpredictable(found == 0, position, vector * LANES + found.trailing_zeros() as usize);
         count += found.count_ones();
     }
     (position, if count > 1 { least } else { others.reduce_min() })

@@ -82,14 +82,14 @@ impl Packet {
     #[inline(always)]
     fn squared<S: Simd>(&self, simd: S, center: &[f64]) -> [f64x8<S>; VECTORS] {
         let mut sums = [f64x8::splat(simd, 0.0); VECTORS];
-        for vector in 0..VECTORS {
+        for (vector, sum) in sums.iter_mut().enumerate() {
             let gap = lanes(simd, &self.columns[0], vector) - center[0];
-            sums[vector] = gap * gap;
+            *sum = gap * gap;
         }
         for (column, &value) in self.columns[1..].iter().zip(&center[1..]) {
-            for vector in 0..VECTORS {
+            for (vector, sum) in sums.iter_mut().enumerate() {
                 let gap = lanes(simd, column, vector) - value;
-                sums[vector] += gap * gap;
+                *sum += gap * gap;
             }
         }
         sums
@@ -111,9 +111,8 @@ impl Packet {
             let (mut squared, center) =
                 (self.squared(simd, means.center(center as usize)), f64x8::splat(simd, tag(center)));
             if let Some(barred) = &barred {
-                for vector in 0..VECTORS {
-                    squared[vector] =
-                        lanes(simd, barred, vector).simd_eq(center).select(far, squared[vector]);
+                for (vector, squared) in squared.iter_mut().enumerate() {
+                    *squared = lanes(simd, barred, vector).simd_eq(center).select(far, *squared);
                 }
             }
             for vector in 0..VECTORS {
@@ -134,8 +133,8 @@ impl Packet {
         ceilings: &[f64; PACKET],
     ) -> ([f64; PACKET], u64) {
         let (squared, mut mask) = (self.squared(simd, center), 0);
-        for vector in 0..VECTORS {
-            mask |= squared[vector].simd_lt(lanes(simd, ceilings, vector)).to_bitmask() << (vector * LANES);
+        for (vector, squared) in squared.iter().enumerate() {
+            mask |= squared.simd_lt(lanes(simd, ceilings, vector)).to_bitmask() << (vector * LANES);
         }
         (flatten(squared), mask)
     }

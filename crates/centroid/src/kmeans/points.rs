@@ -13,7 +13,7 @@ const MAX_MAGNITUDE: f64 = 1e140;
 const PLAIN_MAGNITUDES: std::ops::Range<f64> = 1e-4..1e12;
 
 /// Rows as k-means sees them: each has a weight, and a factor that is applied as it is read.
-pub(super) struct Points<'a> {
+pub(crate) struct Points<'a> {
     rows: Rows<'a>,
     len: usize,
     weights: Option<Buffer<'a, f64>>,
@@ -39,7 +39,7 @@ pub(super) use match_rows;
 
 impl<'a> Points<'a> {
     /// Checks the input, and any `centers` of the caller's that it will be measured against.
-    pub(super) fn new(
+    pub(crate) fn new(
         rows: Rows<'a>,
         weights: Option<&'a [f64]>,
         is_spherical: bool,
@@ -154,7 +154,7 @@ impl<'a> Points<'a> {
         self.is_spherical
     }
 
-    pub(super) fn scale(&self) -> f64 {
+    pub(crate) fn scale(&self) -> f64 {
         self.scale
     }
 

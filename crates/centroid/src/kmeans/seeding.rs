@@ -80,10 +80,11 @@ pub(super) fn plus_plus(
     Ok(points.means_at(&chosen))
 }
 
-/// For each candidate, the rows that it would bring nearer than `squared`, and how near.
+/// For each candidate, some rows and their squared distances to it.
 type Reach = Vec<Vec<(u32, f64)>>;
 
-fn rows_brought_nearer(
+/// For each stretch of `rows`, those that each row of `pool` would bring nearer than `squared`.
+pub(crate) fn rows_brought_nearer(
     points: &Points<'_>,
     rows: &[u32],
     squared: &[f64],

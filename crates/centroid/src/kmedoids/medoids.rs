@@ -49,6 +49,12 @@ impl Problem<'_> {
         if self.is_squared { distance * distance } else { distance }
     }
 
+    /// The inverse of [`Problem::cost`].
+    #[inline(always)]
+    pub(super) fn distance(&self, cost: f64) -> f64 {
+        if self.is_squared { cost.sqrt() } else { cost }
+    }
+
     /// The loss of these costs, one for each row.
     pub(super) fn checked_loss(&self, costs: impl Iterator<Item = f64>) -> Result<f64> {
         let loss: f64 = costs.enumerate().map(|(row, cost)| cost * self.weight(row)).sum();
@@ -140,10 +146,8 @@ impl<'a> Medoids<'a> {
             shared += joining * self.problem.weight(row);
             changes[near.medoid as usize] += orphaned * self.problem.weight(row);
         }
-        let (medoid, change) = (0..)
-            .zip(changes)
-            .fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best });
-        if !self.is_gain(shared + change) {
+        let Price { change, medoid } = Price::best(shared, changes.into_iter());
+        if !self.is_gain(change) {
             return Ok(false);
         }
         self.rows[medoid as usize] = candidate;
@@ -161,6 +165,23 @@ impl<'a> Medoids<'a> {
         self.loss = self.problem.checked_loss(self.nearest.iter().map(|near| near.first))?;
         self.swaps += 1;
         Ok(true)
+    }
+}
+
+/// The change in the loss that a candidate's best swap makes, and the medoid that it replaces.
+#[derive(Clone, Copy)]
+pub(super) struct Price {
+    pub(super) change: f64,
+    pub(super) medoid: u32,
+}
+
+impl Price {
+    /// From the two sums of [`Near::changes`]: the first over all rows, the second over each medoid's.
+    pub(super) fn best(shared: f64, orphaned: impl Iterator<Item = f64>) -> Self {
+        let prices = (0..).zip(orphaned).map(|(medoid, orphaned)| Self { change: shared + orphaned, medoid });
+        prices.fold(Self { change: f64::INFINITY, medoid: 0 }, |best, next| {
+            if next.change < best.change { next } else { best }
+        })
     }
 }
 

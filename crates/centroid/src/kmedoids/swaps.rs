@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use ryvas_core::{Control, Result, vectorized};
 use ryvas_metrics::Panel;
 
-use super::medoids::Medoids;
+use super::filtered::Filtered;
+use super::medoids::{Medoids, Price};
 use crate::Random;
 
 /// The candidates that are priced together, and the rows of one tile and of one task.
@@ -21,8 +22,7 @@ const FAVOURITES: usize = 12;
 /// first or second, the favourites, which came nearest to a gain, are exhausted before each.
 pub(super) fn descend(medoids: &mut Medoids<'_>, random: &mut Random, control: &Control) -> Result<()> {
     let rows = medoids.nearest().len();
-    let mut descent =
-        Descent { prices: vec![f64::INFINITY; rows], priced_at: vec![usize::MAX; rows], medoids, control };
+    let mut descent = Descent::new(medoids, control);
     let mut favourites = descent.central_rows();
     loop {
         favourites.shuffle(random);
@@ -36,22 +36,35 @@ pub(super) fn descend(medoids: &mut Medoids<'_>, random: &mut Random, control: &
     }
 }
 
+/// Makes the swaps that rows near the medoids offer, at a small part of the cost of a pass.
+pub(super) fn polish(medoids: &mut Medoids<'_>, random: &mut Random, control: &Control) -> Result<()> {
+    let mut descent = Descent::new(medoids, control);
+    let mut favourites = descent.central_rows();
+    favourites.shuffle(random);
+    descent.pass(&favourites, &control.silent()).map(drop)
+}
+
 struct Descent<'d, 'a> {
     medoids: &'d mut Medoids<'a>,
+    filtered: Option<Filtered<'a>>,
     /// For each row, the change in the loss of its best swap, and the number of swaps made when that was so.
     prices: Vec<f64>,
     priced_at: Vec<usize>,
     control: &'d Control,
 }
 
-/// The change in the loss that a candidate's best swap makes, and the medoid that it replaces.
-#[derive(Clone, Copy)]
-struct Price {
-    change: f64,
-    medoid: u32,
-}
+impl<'d, 'a> Descent<'d, 'a> {
+    fn new(medoids: &'d mut Medoids<'a>, control: &'d Control) -> Self {
+        let (rows, filtered) = (medoids.nearest().len(), Filtered::new(medoids));
+        Self {
+            medoids,
+            filtered,
+            prices: vec![f64::INFINITY; rows],
+            priced_at: vec![usize::MAX; rows],
+            control,
+        }
+    }
 
-impl Descent<'_, '_> {
     /// All rows, cluster after cluster, each from its medoid outward.
     fn by_cluster(&self) -> Vec<u32> {
         let nearest = self.medoids.nearest();
@@ -75,13 +88,16 @@ impl Descent<'_, '_> {
             candidates.iter().copied().filter(|&row| self.priced_at[row as usize] != before).collect();
         let stage = progress.stage("trying swaps", outdated.len());
         let (mut order, mut sorted_at) = (self.by_cluster(), before);
-        for batch in outdated.chunks(BATCH) {
+        for batch in outdated.chunks(self.filtered.as_ref().map_or(BATCH, Filtered::batch)) {
             if sorted_at != self.medoids.swaps() {
                 order.sort_by_key(|&row| self.medoids.nearest()[row as usize].medoid);
                 sorted_at = self.medoids.swaps();
             }
-            let mut offers: Vec<(u32, Price)> =
-                batch.iter().copied().zip(price(self.medoids, batch, &order, self.control)?).collect();
+            let prices = match &self.filtered {
+                Some(filtered) => filtered.price(self.medoids, batch, self.control)?,
+                None => price(self.medoids, batch, &order, self.control)?,
+            };
+            let mut offers: Vec<(u32, Price)> = batch.iter().copied().zip(prices).collect();
             for &(row, price) in &offers {
                 (self.prices[row as usize], self.priced_at[row as usize]) = (price.change, sorted_at);
             }
@@ -110,17 +126,9 @@ fn price(medoids: &Medoids<'_>, candidates: &[u32], order: &[u32], control: &Con
         add(&mut shared, &part.shared);
         part.orphaned.iter().for_each(|(medoid, changes)| add(&mut orphaned[*medoid as usize], changes));
     }
-    let mut prices = vec![Price { change: f64::INFINITY, medoid: 0 }; candidates.len()];
-    for (medoid, changes) in (0..).zip(&orphaned) {
-        for (price, change) in
-            prices.iter_mut().zip(changes.iter().zip(&shared).map(|(own, shared)| own + shared))
-        {
-            if change < price.change {
-                *price = Price { change, medoid };
-            }
-        }
-    }
-    Ok(prices)
+    Ok((0..candidates.len())
+        .map(|at| Price::best(shared[at], orphaned.iter().map(|changes| changes[at])))
+        .collect())
 }
 
 fn add(sums: &mut [f64; BATCH], terms: &[f64; BATCH]) {
@@ -177,12 +185,7 @@ impl Pricing<'_, '_> {
         let mut orphaned = 0.0;
         for &row in rows {
             let near = self.medoids.nearest()[row as usize];
-            let reach = if problem.is_squared {
-                near.first.sqrt() + near.second.sqrt()
-            } else {
-                near.first + near.second
-            };
-            if reach < gap {
+            if problem.distance(near.first) + problem.distance(near.second) < gap {
                 orphaned += (near.second - near.first) * problem.weight(row as usize);
             } else {
                 open.push(row);

@@ -23,6 +23,8 @@ fn no_single_swap_lowers_the_loss() {
         (blobs(150, 2, 6, 9.0, 1), Metric::Euclidean, 6, true, Some(&weights[..])),
         (blobs(150, 12, 3, 1.0, 2), Metric::Cosine, 3, false, None),
         (blobs(150, 2, 6, 9.0, 3), Metric::SquaredEuclidean, 4, false, None),
+        (blobs(150, 48, 5, 0.5, 6), Metric::Euclidean, 8, false, Some(&weights[..])),
+        (lattice(150, 50, 7), Metric::Cosine, 8, true, None),
         (lattice(150, 3, 4), Metric::Manhattan, 5, false, Some(&weights[..])),
         (lattice(150, 6, 5), Metric::Hamming, 1, true, None),
     ];
