@@ -44,8 +44,9 @@ pub struct Choice {
 /// Scores the labels that `labels_for` gives for each of `ks`, and picks the best k.
 ///
 /// The elbow and the description length need a space of numeric rows; under cosine they measure the rows at
-/// length 1. The silhouette takes any space but no weights, and skips k = 1. The curve stops short of one
-/// cluster for each row, and where `labels_for` can find no more clusters.
+/// length 1. The silhouette takes any space but no weights, skips k = 1, and counts as 0 where only
+/// one cluster is found. The curve stops short of one cluster for each row, and where `labels_for` can find no
+/// more clusters.
 pub fn choose_k(
     space: &dyn Space,
     weights: Option<&[f64]>,
@@ -84,6 +85,7 @@ pub fn choose_k(
             break;
         }
         let value = match content.filter(|_| !is_silhouette) {
+            None if labels.clusters() < 2 => 0.0,
             None => silhouette(space, &labels, &silent)?.mean,
             Some((rows, metric)) => {
                 let measure = if metric == Metric::Cosine { Scatter::of_directions } else { Scatter::new };

@@ -45,6 +45,13 @@ fn five_distinct_rows_give_five_whether_or_not_copies_are_split() {
 }
 
 #[test]
+fn copies_of_one_row_give_the_least_k() {
+    for criterion in CRITERIA {
+        assert_eq!(choose(Dense::new(vec![0.1; 300], 1).unwrap(), 2..=4, criterion, 1).unwrap().k, 2);
+    }
+}
+
+#[test]
 fn a_range_without_a_choice_is_refused() {
     let rows = Dense::new(&[0.0, 1.0, 5.0], 1).unwrap();
     for (ks, criterion) in
