@@ -61,27 +61,6 @@ pub(super) fn add_scaled<T: Real>(sum: &mut [f64], row: &[T], factor: f64) {
     }
 }
 
-/// Asks for `values` to be brought into the cache.
-#[inline(always)]
-pub(super) fn prefetch<T>(values: &[T]) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn line(_simd: Sse2, address: *const i8) {
-                _mm_prefetch::<_MM_HINT_T0>(address);
-            }
-        );
-        let Some(simd) = fearless_simd::Level::baseline().as_sse2() else { return };
-        for value in values.iter().step_by(64 / size_of::<T>()) {
-            line(simd, std::ptr::from_ref(value).cast());
-        }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = values;
-}
-
 #[inline(always)]
 fn widen<S: Simd, T: Real>(simd: S, values: &[T; LANES]) -> f64x8<S> {
     let mut wide = [0.0; LANES];

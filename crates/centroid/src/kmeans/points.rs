@@ -1,9 +1,10 @@
 //! Dense and sparse rows of either precision behind one set of operations.
 
 use rayon::prelude::*;
+use ryvas_core::simd::prefetch;
 use ryvas_core::{Buffer, Dense, Error, Real, Result, Rows, match_numeric};
 
-use super::kernel::{add_scaled, prefetch, squared_distance, squared_length};
+use super::kernel::{add_scaled, squared_distance, squared_length};
 use super::means::Means;
 use crate::weights::check_weights;
 
