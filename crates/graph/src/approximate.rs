@@ -97,7 +97,8 @@ pub fn approximate_knn(
     if k > 0 && len / LEAST_ROWS_PER_PLACE >= places && !is_flat && parameters.recall < 1.0 {
         let bytes = len as u64 * (8 * places + 12 * k + 64) as u64;
         control.afford(bytes, "an approximate search", "ask for fewer neighbours")?;
-        let exact_cost = (condensed_len(len) as usize + len * places * LEAST_ROWS_PER_PLACE / 2) as f64;
+        // In pairs: all of them, and the upkeep of the lists.
+        let exact_cost = condensed_len(len) as f64 + (len * places * LEAST_ROWS_PER_PLACE / 2) as f64;
         if let Some(found) = descent::descend(space, k, parameters, exact_cost, control)? {
             return Ok(found);
         }

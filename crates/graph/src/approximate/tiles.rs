@@ -80,7 +80,7 @@ impl RoundedTiles {
                         *offset = (((value - middle) * unit) as f32).clamp(-1e15, 1e15);
                     }
                     codes.encode(&mut offset, &mut coded);
-                    // A list keeps a pair's least key, so a row that rounds badly must come out too far, never too near.
+                    // A list keeps a pair's least key, so a row that rounds badly must come out too far.
                     coded.square += 4.0 * coded.error * coded.error + 1e-6 * coded.square;
                     codes.push(&coded);
                     tiles.rows.extend_from_slice(&coded.quads[..quads]);

@@ -14,6 +14,9 @@ pub(super) const CHUNK: usize = 128;
 /// A matrix of `LANES` columns.
 pub(super) type Panel<L> = Vec<L>;
 
+/// Adds what some rows give to a vector of sums.
+type AddShare<'a> = dyn Fn(Range<usize>, &mut [f64]) -> Result<()> + Sync + 'a;
+
 /// Splits `range` into pieces of `size`.
 pub(super) fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     range.clone().step_by(size).map(move |first| first..range.end.min(first + size))
@@ -30,7 +33,7 @@ pub(super) fn ordered_sum(
     share: usize,
     len: usize,
     control: &Control,
-    add: &(dyn Fn(Range<usize>, &mut [f64]) -> Result<()> + Sync),
+    add: &AddShare<'_>,
 ) -> Result<Vec<f64>> {
     let at_once = rayon::current_num_threads() * ((1 << 18) / len.max(1)).max(1);
     let mut total = vec![0.0; len];

@@ -35,7 +35,7 @@ pub struct Description<'a> {
 /// Writes an index of the sets' fingerprints to `path`, where it appears whole or not at all.
 ///
 /// It takes 12 bytes for each row and hash, and as much again in the same folder while it is built. Buffers
-/// take at most half of the memory budget.
+/// take an eighth of the memory budget, or up to half if it is tight.
 pub fn build_index(
     path: &Path,
     sets: &dyn Sets,
@@ -78,7 +78,8 @@ fn divide_budget(layout: &Layout, control: &Control) -> Result<(usize, u64)> {
     let least = merging + 8 * layout.rows.div_ceil(PAGE_WORDS) + 2 * WRITE_BYTES as u64 + 4 * row_bytes;
     control.afford(2 * least, "sorting the index", "raise the memory budget")?;
     let workers = (control.max_memory() / (2 * least)).min(rayon::current_num_threads() as u64);
-    Ok((workers as usize, (control.max_memory() / (2 * workers)).min(MOST_RUN_BYTES.max(least))))
+    // Short runs cost little time, so most of the budget is left to the caller and to reading the rows.
+    Ok((workers as usize, (control.max_memory() / (8 * workers)).min(MOST_RUN_BYTES).max(least)))
 }
 
 struct Builder<'a, 'n> {
