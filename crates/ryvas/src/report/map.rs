@@ -1,6 +1,8 @@
 //! A place in the plane for each shown row.
 
-use ryvas_core::{Real, Result, Rows, match_numeric};
+use std::collections::{BTreeMap, VecDeque};
+
+use ryvas_core::{Edge, Graph, Meaning, Real, Result, Rows, match_numeric};
 use ryvas_embed::{Layout, layout};
 use ryvas_linalg::{Scale, Svd, Transform, svd};
 use ryvas_metrics::Metric;
@@ -41,8 +43,8 @@ impl View<'_> {
     fn laid_out(&self) -> Result<Option<Scatter>> {
         let flat = Layout::default().with_neighbors(NEIGHBORS)?.with_seed(self.prepared.recipe.seed);
         let places = match &self.prepared.subject {
-            // A sample of a graph's vertices would have hardly any edges.
-            Subject::Graph(graph) => layout(graph, &flat, self.control)?.select(&self.shown),
+            Subject::Graph(graph) if graph.len() == self.shown.len() => layout(graph, &flat, self.control)?,
+            Subject::Graph(graph) => layout(&contracted(graph, &self.shown)?, &flat, self.control)?,
             subject => match self.by_topic(subject.view().narrowed(Some(&self.shown)))?.space()? {
                 Some(space) => layout(&space, &flat, self.control)?,
                 None => return Ok(None),
@@ -74,6 +76,29 @@ impl View<'_> {
     fn placed(&self, points: Vec<[f64; 2]>) -> Result<Scatter> {
         Scatter::new(&self.labels, self.shown.iter().copied().zip(points))
     }
+}
+
+/// The graph of the `shown` vertices, each standing for those that are the fewest edges from it. Their own edges
+/// would join hardly any of them. A weight counts the edges between two such regions.
+fn contracted(graph: &Graph<'_>, shown: &[u32]) -> Result<Graph<'static>> {
+    let (graph, mut regions) = (graph.to_undirected(), vec![None; graph.len()]);
+    (0..).zip(shown).for_each(|(region, &vertex)| regions[vertex as usize] = Some(region));
+    let (mut pending, mut borders) = (VecDeque::from(shown.to_vec()), BTreeMap::new());
+    while let Some(vertex) = pending.pop_front() {
+        let Some(region) = regions[vertex as usize] else { continue };
+        for &other in graph.neighbors(vertex as usize) {
+            let beyond: u32 = *regions[other as usize].get_or_insert_with(|| {
+                pending.push_back(other);
+                region
+            });
+            if region < beyond {
+                *borders.entry((region, beyond)).or_insert(0.0) += 1.0;
+            }
+        }
+    }
+    let edges: Vec<_> =
+        borders.into_iter().map(|((source, target), weight)| Edge { source, target, weight }).collect();
+    Graph::from_edges(shown.len(), &edges, Some(Meaning::Similarity), false)
 }
 
 /// The first and last column of dense rows.
