@@ -154,7 +154,7 @@ def main():
         k, dense = None if options.without_k else int(truth.max()) + 1, _dense(rows)
         results = [peer(dense, k) for peer in peers.values()]
         if options.ryvas:
-            results.append(ours(options.ryvas, options.command, rows, k))
+            results.append(ours(options.ryvas.resolve(), options.command, rows, k))
         table.append([score(truth, labels) for labels in results])
         print(f"{name:24}", *(f"{value:10.3f}" for value in table[-1]), flush=True)
     means = np.mean(table, axis=0)

@@ -44,6 +44,15 @@ fn a_tree_that_is_one_long_chain_is_built_saved_cut_and_drawn() {
 }
 
 #[test]
+fn the_map_of_a_large_graph_shows_a_sample() {
+    let folder = Folder::default();
+    let edges = |row: usize| format!("{row} {}\n{row} {}", (row + 2) % 30_000, (row + 14) % 30_000);
+    folder.write("rings.edges", lines(30_000, edges));
+    folder.run("partition rings.edges -k 2 -o labels.npy --plot rings.svg");
+    assert!((19_000..20_100).contains(&folder.read("rings.svg").matches("h.01").count()));
+}
+
+#[test]
 fn a_flawed_matrix_is_refused_with_both_rows_named() {
     let folder = Folder::default();
     for matrix in ["0,1,2\n1,0,NaN\n2,NaN,0\n", "0,1,2\n1,0,3\n2,4,0\n"] {

@@ -116,7 +116,7 @@ impl Case<'_> {
             {
                 let mut words = self.words(follow_up, file);
                 words.retain(|word| !word.starts_with("--save"));
-                self.call(&words, "next.csv", 2)?;
+                self.call(&words, &format!("{follow_up}.csv"), 2)?;
             }
         }
         if self.has("saved.model") {

@@ -1,6 +1,13 @@
 //! Tests on public data sets, whose licences keep them out of the repository:
 //! `RYVAS_DATA=FOLDER cargo test -p ryvas-tests --test public -- --ignored`.
 
+mod auto;
+mod centroid;
+mod io;
+mod linalg;
+mod linkage;
+mod partition;
+
 use std::path::PathBuf;
 
 /// A file of the folder that `RYVAS_DATA` names.
