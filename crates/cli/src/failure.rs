@@ -46,3 +46,17 @@ impl From<Error> for Failure {
         Self { status: if error == Error::Cancelled { INTERRUPTED } else { FAILED }, error }
     }
 }
+
+/// Some decoders panic on a damaged file, which the reader turns into an error. Only that error should show.
+pub(crate) fn silence_decoder_panics() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let show = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            let file = panic.location().map_or("", |location| location.file());
+            if !["parquet-", "calamine-", "npyz-"].iter().any(|decoder| file.contains(decoder)) {
+                show(panic);
+            }
+        }));
+    });
+}

@@ -42,7 +42,9 @@ impl Job {
         let mut outcome = prepared.run(outputs.extras(), &session.control)?;
         session.clear_progress();
         outputs.write_extras(&prepared, &outcome)?;
-        let names = if outputs.names_rows(&recipe) { prepared.row_names()? } else { None };
+        // A column that merely looks like names may repeat, which would merge the ends of edges.
+        let are_given = recipe.preparation.id.is_some() || input.table().is_none();
+        let names = if are_given && !recipe.method.makes_clusters() { prepared.row_names()? } else { None };
         drop(prepared);
         write_result(&outputs, input, &mut outcome, names)?;
         let mut summary = outcome.summary;

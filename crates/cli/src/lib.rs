@@ -19,6 +19,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::arguments::Cli;
 use crate::session::Session;
+pub use crate::session::memory_limit;
 
 /// Runs a command line, whose first word is the program's name, and gives its exit status: 0, 1 for a failed
 /// job, or 2 for wrong usage.
@@ -34,6 +35,7 @@ pub fn main<T: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = T>) -
             return if error.use_stderr() { failure::WRONG_USAGE } else { 0 };
         }
     };
+    failure::silence_decoder_panics();
     match Session::run(&running, |session| command.run(session)) {
         Ok(()) => 0,
         Err(failure) => failure.report(),

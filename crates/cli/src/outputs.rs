@@ -101,15 +101,6 @@ impl<'a> Outputs<'a> {
         self.get("output").is_none_or(Target::holds_table)
     }
 
-    /// Whether the main result gives rows by name, where it is not the input's own table.
-    pub(crate) fn names_rows(&self, recipe: &Recipe) -> bool {
-        match recipe.method {
-            Method::Graph(_) => true,
-            Method::Knn(_) => self.wants_table(),
-            _ => recipe.preparation.id.is_some() && !recipe.method.makes_clusters() && self.wants_table(),
-        }
-    }
-
     /// Fails unless the target of `option`, if any, is a table where it `takes_table`, or has one of the `others`.
     pub(crate) fn check_format(
         &self,
@@ -144,7 +135,11 @@ impl<'a> Outputs<'a> {
             require(!is_one_of_many, option, "does not go with --within, which gives each group its own")?;
         }
         match method {
-            Method::Graph(_) => Ok(()),
+            Method::Graph(_) => self.check_format(
+                "output",
+                false,
+                &["edges", "csv", "tsv", "txt", "mtx", "graph", "metis", "edgelist", "el"],
+            ),
             Method::Score(_) => self.check_format("output", true, &[]),
             Method::Svd(_) | Method::Fingerprint(_) => self.check_format("output", true, &["npy", "mtx"]),
             _ if method.makes_clusters() => self.check_format("output", true, &["npy", "part", "ptn"]),

@@ -37,8 +37,9 @@ pub(crate) fn write_result(
         ) => {
             let edge =
                 |at: usize| Edge { source: (at / width) as u32, target: found[at], weight: distances[at] };
-            let edges: Vec<_> = (0..found.len()).map(edge).filter(|edge| edge.target != NO_ROW).collect();
-            outputs.write_table(&edge_table(&edges, "distance", names.as_ref())?, edges.len())
+            let edges = (0..found.len()).map(edge).filter(|edge| edge.target != NO_ROW);
+            let table = edge_table(edges, "distance", names.as_ref())?;
+            outputs.write_table(&table, table.len())
         }
         (Method::Svd(_) | Method::Fingerprint(_), [matrix, ..]) => {
             let mut table = Table::new(rows);
@@ -112,12 +113,16 @@ fn write_bare(target: &Target, array: &Array, is_matrix: bool) -> ryvas::Result<
     }
 }
 
-fn edge_table(edges: &[Edge], weight: &str, names: Option<&Strings>) -> Result<Table> {
+fn edge_table(
+    edges: impl Iterator<Item = Edge> + Clone,
+    weight: &str,
+    names: Option<&Strings>,
+) -> Result<Table> {
     let end = |row: u32| names.map_or(Cell::from(row), |names| names.get(row as usize).into());
-    let mut table = Table::new(edges.len());
-    table.push_column("source", edges.iter().map(|edge| end(edge.source)))?;
-    table.push_column("target", edges.iter().map(|edge| end(edge.target)))?;
-    table.push_column(weight, edges.iter().map(|edge| edge.weight))?;
+    let mut table = Table::new(edges.clone().count());
+    table.push_column("source", edges.clone().map(|edge| end(edge.source)))?;
+    table.push_column("target", edges.clone().map(|edge| end(edge.target)))?;
+    table.push_column(weight, edges.map(|edge| edge.weight))?;
     Ok(table)
 }
 
@@ -126,7 +131,7 @@ fn write_graph(outputs: &Outputs<'_>, graph: &Graph<'_>, names: Option<&Strings>
     let mut notice = None;
     if outputs.get("output").is_none() {
         let first: Vec<_> = graph.edges().take(FIRST_ROWS).collect();
-        outputs.write_table(&edge_table(&first, "weight", names)?, graph.edge_count())?;
+        outputs.write_table(&edge_table(first.into_iter(), "weight", names)?, graph.edge_count())?;
     }
     outputs.write("output", |target| io::write_graph(target, graph, names).map(|found| notice = found))?;
     Ok(notice)

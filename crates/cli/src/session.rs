@@ -104,7 +104,7 @@ fn progress_bar() -> ProgressBar {
 }
 
 /// Four fifths of the machine's memory, or of what the container or batch job may use if that is less.
-fn memory_limit() -> Option<u64> {
+pub fn memory_limit() -> Option<u64> {
     let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());

@@ -1,11 +1,11 @@
 //! What a recipe runs on.
 
+mod files;
+
 use std::path::Path;
 
 use ryvas_core::{Buffer, Dense, Error, Graph, Pairwise, Real, Result, Rows, Sparse};
-use ryvas_io::{Classes, Documents, Format, Strings, Table, Target, Tree, write_kept_rows, write_matrix};
-
-use crate::Recipe;
+use ryvas_io::{Classes, Documents, Strings, Table, Tree};
 
 /// The things to cluster, with whatever else is known about each of them.
 ///
@@ -55,64 +55,6 @@ impl<'a> Input<'a> {
             holds_sets: false,
             meaning_is_open: false,
             notices: Vec::new(),
-        }
-    }
-
-    /// Reads a file or folder as `recipe` says; `-` is standard input.
-    pub fn read(path: &Path, recipe: &Recipe) -> Result<Input<'static>> {
-        let file = ryvas_io::read(path, &recipe.reading.options(recipe.method.traits().takes))?;
-        let input = match file.data {
-            ryvas_io::Data::Table(table) => Input::from(table),
-            ryvas_io::Data::Rows(rows) => Input::from(rows),
-            ryvas_io::Data::Pairwise(matrix) => Input::from(matrix),
-            ryvas_io::Data::Graph(graph) => Input::from(graph),
-            ryvas_io::Data::Documents(documents) => Input::from(documents),
-        };
-        let input = Input {
-            row_names: file.row_names,
-            column_names: file.column_names,
-            classes: file.classes,
-            holds_sets: file.format == Format::Baskets,
-            meaning_is_open: file.meaning_is_open,
-            notices: file.notices,
-            ..input.with_source(path)
-        };
-        input.with_side_table(recipe)
-    }
-
-    /// Reads the table that the recipe names as `rows`, if any, and gives a table the recipe's `types`.
-    pub fn with_side_table(mut self, recipe: &Recipe) -> Result<Self> {
-        if let Some(path) = &recipe.reading.rows {
-            self = self.with_table(recipe.reading.side_table(path)?)?;
-        }
-        for forced in &recipe.preparation.types {
-            // A column that is not there is reported by whatever needs it.
-            if let Some(table) = &mut self.table
-                && let Ok(column) = table.find(&forced.column)
-            {
-                table.set_kind(column, forced.kind);
-            }
-        }
-        Ok(self)
-    }
-
-    /// Writes the rows to `keep` as they were, if the input is a table or text, or else as a matrix.
-    pub fn write_kept(&self, target: &Target, keep: &[bool]) -> Result<()> {
-        let kept = || (0..).zip(keep).filter(|(_, keep)| **keep).map(|(row, _)| row).collect::<Vec<u32>>();
-        match (&self.data, &self.table) {
-            (Data::Documents(documents), _) => documents.write_kept(target, keep),
-            (Data::Table, Some(table)) => write_kept_rows(target, table, keep),
-            (_, Some(table)) if target.holds_table() => write_kept_rows(target, table, keep),
-            (Data::Rows(Rows::Dense32(rows)), _) => {
-                write_matrix(target, rows.select(&kept()).values(), rows.width(), None)
-            }
-            (Data::Rows(Rows::Dense64(rows)), _) => {
-                write_matrix(target, rows.select(&kept()).values(), rows.width(), None)
-            }
-            _ => Err(Error::parameter(
-                "keep",
-                "writes tables, text and dense rows; read baskets with --format text --shingle 1",
-            )),
         }
     }
 
@@ -207,32 +149,6 @@ impl<'a> Input<'a> {
         self.source.as_deref()
     }
 
-    /// Reads labels from the column of this name or number, or else from the file at this path.
-    pub fn find_labels(&self, file_or_column: &str) -> Result<Classes> {
-        let path = Path::new(file_or_column);
-        match self.table.as_ref().map(|table| (table, table.find(file_or_column))) {
-            Some((table, Ok(column))) => table.classes(column),
-            Some((_, Err(no_column))) if !path.exists() => {
-                Err(Error::input(format!("{no_column}; nor is there a file of that name")))
-            }
-            _ => ryvas_io::read_labels(path, None, &Default::default()),
-        }
-    }
-
-    /// The labels that were given, or else those of this column or file, or else the table's last clusters.
-    pub fn labels_or(&self, file_or_column: Option<&str>) -> Result<Classes> {
-        match (&self.labels, file_or_column, &self.table) {
-            (Some(labels), ..) => Ok(labels.clone()),
-            (None, Some(name), _) => self.find_labels(name),
-            (None, None, Some(table)) => {
-                table.classes(table.find("cluster").map_err(|error| self.fault(error))?)
-            }
-            (None, None, None) => {
-                Err(Error::parameter("labels", "is needed: the file of the clusters to judge"))
-            }
-        }
-    }
-
     /// The table in which to look up the column that `option` names.
     pub(crate) fn table_for(&self, option: &'static str) -> Result<&Table> {
         let problem = "names a column, but the input is not a table; give one beside it with --rows FILE";
@@ -261,6 +177,34 @@ impl<'a> Input<'a> {
             Some(source) => format!("{source}: {problem}"),
             None => problem.to_string(),
         })
+    }
+
+    /// Passes the input to `each` in runs of about `rows` rows, with the number of each run's first row, so that
+    /// a large table or text is never parsed all at once. Rows that are mapped or in memory come as one run.
+    pub(crate) fn for_each_batch(
+        &self,
+        rows: usize,
+        mut each: impl FnMut(usize, &Input<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut first = 0;
+        let mut pass = |batch: Input<'_>| {
+            first += batch.len();
+            each(first - batch.len(), &Input { source: self.source.clone(), ..batch })
+        };
+        match (&self.data, &self.table) {
+            //BATCH
+            (Data::Documents(documents), _) if self.len() > rows => {
+                let mut texts = Strings::default();
+                for batch in 0..documents.batch_count() {
+                    documents.with_batch(batch, |_, batch| batch.iter().for_each(|text| texts.push(text)))?;
+                    if texts.len() >= rows || batch + 1 == documents.batch_count() {
+                        pass(Documents::from(std::mem::take(&mut texts)).into())?;
+                    }
+                }
+                Ok(())
+            }
+            _ => each(0, self),
+        }
     }
 
     /// The table to which results are added: the input's own, or one of row names or numbers.

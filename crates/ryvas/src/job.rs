@@ -150,6 +150,13 @@ impl<'a> Job<'a> {
         if self.is_group() { neighbors.min(self.len() - 1).max(1) } else { neighbors }
     }
 
+    /// As [`Job::neighbor_count`], for a method that can do without neighbours in a group of one row.
+    pub(crate) fn fit_neighbors(&self, neighbors: &mut Option<usize>) {
+        *neighbors = neighbors
+            .filter(|_| self.len() > 1 || !self.is_group())
+            .map(|wanted| self.neighbor_count(wanted));
+    }
+
     /// Shortens the lists of a shared-neighbour method in a small group of `within`, and the share they need alike.
     pub(crate) fn fit_lists(&self, neighbors: &mut Option<usize>, min_shared: &mut Option<usize>) {
         let Some(wanted) =

@@ -85,47 +85,74 @@ impl Model {
     pub fn predict(&self, input: &Input<'_>, approximate: bool, control: &Control) -> Result<Assignment> {
         let mut sieve = Sieve::new(input);
         let groups = self.groups_of(input, &mut sieve)?;
-        let features = self.source.encode(input)?;
-        if self.recipe.preparation.missing == Some(Missing::Drop) {
-            sieve.leave_out(&missing_rows(&features), "for missing cells");
-        }
-        let mut members = vec![Vec::new(); self.assigners.len()];
-        for row in (0..input.len()).filter(|&row| sieve.keeps(row)) {
-            members[groups.as_ref().map_or(0, |groups| groups[row] as usize)].push(row as u32);
-        }
-        let (mut labels, mut undefined) = (vec![NOISE; input.len()], Vec::new());
+        let (mut labels, mut incomplete, mut undefined) = (vec![NOISE; input.len()], Vec::new(), Vec::new());
         let (stage, quiet) = (control.stage("assigning rows", input.len()), control.silent());
-        for (assigner, members) in
-            self.assigners.iter().zip(&members).filter(|(_, members)| !members.is_empty())
-        {
-            let Some(assigner) = assigner else { continue };
-            // Batches bound the copies that scaling and search make.
-            for batch in members.chunks(assigner.batch_rows(&features)) {
-                let fault = |error, rows: &[u32]| {
-                    explain(error, input, Some(&self.source), Some(rows), MISSING_REMEDY)
-                };
-                let mut rows =
-                    self.steps.apply(features.select(batch), &quiet).map_err(|error| fault(error, batch))?;
-                let (skipped, mut batch) = (self.undefined_rows(&rows), batch.to_vec());
-                if !skipped.is_empty() {
-                    undefined.extend(skipped.iter().map(|&row| batch[row as usize]));
-                    let defined: Vec<u32> =
-                        (0..batch.len() as u32).filter(|row| skipped.binary_search(row).is_err()).collect();
-                    (rows, batch) =
-                        (rows.select(&defined), defined.iter().map(|&row| batch[row as usize]).collect());
-                }
-                if !batch.is_empty() {
-                    let found = assigner
-                        .assign(&rows, self, approximate, &quiet)
-                        .map_err(|error| fault(error, &batch))?;
-                    batch.iter().zip(found).for_each(|(&row, label)| labels[row as usize] = label);
-                }
-                stage.advance(batch.len())?;
+        let batch_rows = self.batch_rows();
+        input.for_each_batch(batch_rows, |first, batch| {
+            let features = self.source.encode(batch)?;
+            let drops = self.recipe.preparation.missing == Some(Missing::Drop);
+            let dropped = if drops { missing_rows(&features) } else { Vec::new() };
+            incomplete.extend(dropped.iter().map(|row| first as u32 + row));
+            let mut members = vec![Vec::new(); self.assigners.len()];
+            for row in (0..batch.len())
+                .filter(|&row| sieve.keeps(first + row) && dropped.binary_search(&(row as u32)).is_err())
+            {
+                members[groups.as_ref().map_or(0, |groups| groups[first + row] as usize)].push(row as u32);
             }
-        }
+            for (assigner, members) in self.assigners.iter().zip(&members) {
+                for (assigner, rows) in
+                    members.chunks(batch_rows).filter_map(|rows| Some((assigner.as_ref()?, rows)))
+                {
+                    let found = self.label(assigner, features.select(rows), approximate, &quiet);
+                    let found = found.map_err(|error| {
+                        explain(error, batch, Some(&self.source), Some(rows), MISSING_REMEDY)
+                    })?;
+                    for (row, label) in rows.iter().map(|&row| first + row as usize).zip(found) {
+                        labels[row] = label.unwrap_or(NOISE);
+                        undefined.extend(label.is_none().then_some(row as u32));
+                    }
+                    stage.advance(rows.len())?;
+                }
+            }
+            Ok(())
+        })?;
         undefined.sort_unstable();
+        sieve.leave_out(&incomplete, "for missing cells");
         sieve.leave_out(&undefined, crate::prepare::why_undefined(self.metric, self.source.is_text()));
         Ok(Assignment { summary: self.summary(input, &labels, sieve), labels })
+    }
+
+    /// How many new rows to take at once: few enough to stay small, and enough to pay for indexing the fitted ones.
+    fn batch_rows(&self) -> usize {
+        let width = if self.source.is_text() { 64 } else { self.source.width().clamp(8, 2048) };
+        self.assigners.iter().flatten().map(Assigner::fitted_rows).fold((1 << 21) / width, usize::max)
+    }
+
+    /// The cluster of each row of `features`, unless it has no distance to any other.
+    fn label(
+        &self,
+        assigner: &Assigner,
+        features: Rows<'_>,
+        approximate: bool,
+        control: &Control,
+    ) -> Result<Vec<Option<i32>>> {
+        let rows = self.steps.apply(features, control)?;
+        let skipped = if self.recipe.method.traits().needs_metric {
+            undefined_rows(&rows, self.metric)
+        } else {
+            Vec::new()
+        };
+        let defined: Vec<u32> =
+            (0..rows.len() as u32).filter(|row| skipped.binary_search(row).is_err()).collect();
+        let mut labels = vec![None; rows.len()];
+        if !defined.is_empty() {
+            let rows = if skipped.is_empty() { rows } else { rows.select(&defined) };
+            let found = assigner.assign(&rows, self, approximate, control);
+            let found = found
+                .map_err(|error| renumber_rows(error, |row| *defined.get(row).unwrap_or(&0) as usize))?;
+            defined.iter().zip(found).for_each(|(&row, label)| labels[row as usize] = Some(label));
+        }
+        Ok(labels)
     }
 
     fn summary(&self, input: &Input<'_>, labels: &[i32], sieve: Sieve<'_>) -> Summary {
@@ -151,10 +178,6 @@ impl Model {
         summary
     }
 
-    fn undefined_rows(&self, rows: &Rows<'_>) -> Vec<u32> {
-        if self.recipe.method.traits().needs_metric { undefined_rows(rows, self.metric) } else { Vec::new() }
-    }
-
     /// Each row's assigner, if there are boundaries.
     fn groups_of(&self, input: &Input<'_>, sieve: &mut Sieve<'_>) -> Result<Option<Vec<u32>>> {
         let Some((column, fitted)) = &self.within else { return Ok(None) };
@@ -176,3 +199,12 @@ impl Model {
 }
 
 const MISSING_REMEDY: &str = "fit the model with --missing drop or --missing mean to label such rows";
+
+/// The error with another number for the row that it names.
+fn renumber_rows(error: Error, number: impl Fn(usize) -> usize) -> Error {
+    match error {
+        Error::Cell { row, column, problem } => Error::Cell { row: number(row), column, problem },
+        Error::Row { row, problem } => Error::Row { row: number(row), problem },
+        other => other,
+    }
+}

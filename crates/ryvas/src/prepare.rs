@@ -158,14 +158,14 @@ impl<'a> Prepared<'a> {
     fn default_metric(&self, source: &Source, rows: &Rows<'_>) -> Metric {
         let traits = self.recipe.method.traits();
         let are_terms = matches!(self.recipe.preparation.scale, Some(Scale::Tfidf | Scale::LogTfidf));
+        let needs_numbers = self.recipe.preparation.reduce.is_some() || traits.takes == Takes::Numbers;
         match rows {
+            Rows::Mixed(_) if needs_numbers => Metric::Euclidean,
             Rows::Mixed(_) if source.has_numbers() => Metric::Gower,
             _ if traits.takes == Takes::Categories => Metric::Jaccard,
             Rows::Mixed(_) => Metric::Matching,
             _ if source.is_text() || are_terms => Metric::Cosine,
-            _ if self.recipe.preparation.reduce.is_some() || traits.takes == Takes::Numbers => {
-                Metric::Euclidean
-            }
+            _ if needs_numbers => Metric::Euclidean,
             Rows::Bits(_) => Metric::Jaccard,
             _ if self.input.holds_sets => Metric::Jaccard,
             _ => traits.numeric_metric,

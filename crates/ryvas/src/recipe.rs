@@ -36,7 +36,7 @@ pub struct Recipe {
     #[serde(default, skip_serializing_if = "is_default")]
     pub attach_noise: bool,
     /// The seed of all random choices.
-    #[serde(default = "default_seed")]
+    #[serde(default = "default_seed", with = "values::seed")]
     pub seed: u64,
     /// What to do with the rows.
     pub method: Method,

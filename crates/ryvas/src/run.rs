@@ -119,6 +119,11 @@ impl Prepared<'_> {
         summary.rows = self.input.len();
         summary.left_out = self.input.len() - self.subject.len();
         summary.columns = self.source.as_ref().map(|source| source.columns().to_vec()).unwrap_or_default();
+        if let (None, Some(table), Some(text)) =
+            (&self.source, self.input.table(), self.columns.text_as_features())
+        {
+            summary.columns.push(table.name(text).into());
+        }
         summary.features = self.source.as_ref().map(|source| source.width());
         summary.carried = self.columns.carried.clone();
         summary.metric = self.describe_metric();

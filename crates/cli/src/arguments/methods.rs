@@ -148,7 +148,7 @@ arguments! {
         /// Cut at this height
         #[arg(long, value_name = "H")]
         height: Option<Distance>,
-        /// Choose the number of clusters [default: gap]
+        /// Choose the number of clusters [default: by the method and the number of rows]
         #[arg(long, value_name = "WAY", value_parser = by_name::<Choose>())]
         choose: Option<Choose>,
         /// Measure the cophenetic correlation, which takes all pairs of rows

@@ -1,6 +1,5 @@
 //! The options that commands share.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -16,8 +15,8 @@ use super::parse::{by_name, size};
 #[command(next_help_heading = "Running")]
 pub(crate) struct Running {
     /// Threads to use [default: all]
-    #[arg(long, value_name = "N", global = true, display_order = 200)]
-    pub(crate) threads: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), global = true, display_order = 200)]
+    pub(crate) threads: Option<u16>,
     /// Refuse work that needs more, such as 4G [default: 80% of the machine or container]
     #[arg(long, value_name = "SIZE", value_parser = size, global = true, display_order = 200)]
     pub(crate) max_memory: Option<u64>,

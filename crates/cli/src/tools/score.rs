@@ -76,7 +76,7 @@ fn read_labels(path: &Path, column: Option<&str>, recipe: &Recipe) -> Result<(Cl
         && let io::Data::Table(table) =
             io::read(path, &ReadOptions { plain_text: Some(Format::Csv), ..options.clone() })?.data
     {
-        let column = column.map_or_else(|| table.find("cluster"), |name| table.find(name));
+        let column = column.map_or_else(|| table.label_column(), |name| table.find(name));
         return Ok((table.classes(column.map_err(|error| Failure::in_file(path, error))?)?, Some(table)));
     }
     Ok((io::read_labels(path, column, &options)?, None))

@@ -59,11 +59,11 @@ impl Procedure for Chameleon {
     }
 
     fn run(&mut self, job: &Job<'_>, outcome: &mut Outcome) -> Result<()> {
-        self.neighbors = self.neighbors.map(|neighbors| job.neighbor_count(neighbors));
+        job.fit_neighbors(&mut self.neighbors);
         let k = self.k.map(|k| job.clusters(k));
         let found =
             chameleon(job.proximity_of_ties()?, &self.parameters(k)?.with_seed(job.seed), job.control)?;
-        if job.graph().is_none() {
+        if job.graph().is_none() && job.len() > 1 {
             self.neighbors = Some(found.neighbors.max(1));
         }
         self.part_size = Some(found.part_size);

@@ -5,7 +5,7 @@ use ryvas_eval::{Criterion, choose_k};
 use serde::{Deserialize, Serialize};
 
 use crate::job::Job;
-use crate::text::name_of;
+use crate::text::{count, name_of};
 use crate::{Clusters, Curve, Outcome};
 
 /// How to choose the number of clusters.
@@ -65,4 +65,14 @@ pub(super) fn record(outcome: &mut Outcome, choose: Choose, measure: &str, point
     let title = format!("Choosing k by {}", name_of(&choose));
     outcome.summary.curve = Some(Curve { title, axes: ["k".into(), measure.into()], points, chosen });
     outcome.fact("chosen_k", k);
+}
+
+/// Says so if copies of rows have left fewer clusters than `k`.
+pub(super) fn notice_shortfall(labels: &Labels, k: usize, outcome: &mut Outcome) {
+    if labels.clusters() < k {
+        let clusters = count(labels.clusters(), "cluster");
+        outcome.notice(format!(
+            "there are too few distinct rows for k = {k}, so the result has only {clusters}"
+        ));
+    }
 }

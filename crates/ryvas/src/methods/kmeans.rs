@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::{Choose, Procedure, Takes, Traits, choice, set};
 use crate::job::Job;
 use crate::model::{Rule, dense_values};
-use crate::text::count;
 use crate::{Clusters, Input, Outcome, Recipe};
 
 /// k-means. Gives labels and [`Outcome::centers`]. See [`ryvas_centroid::KMeans`] for the defaults.
@@ -103,15 +102,18 @@ impl KMeans {
     /// The given centres, prepared as the rows were.
     fn first_centers(&self, job: &Job<'_>) -> Result<Option<Dense<'static, f64>>> {
         let given = match &self.init {
-            Some(Init::File(path)) => Input::read(path, &Recipe::new(Self::default()))?,
-            Some(Init::Centers(rows)) => Dense::new(rows.concat(), rows.first().map_or(0, Vec::len))?.into(),
+            Some(Init::File(path)) => Input::read(path, &Recipe::new(Self::default())),
+            Some(Init::Centers(rows)) => {
+                Dense::new(rows.concat(), rows.first().map_or(0, Vec::len)).map(Input::from)
+            }
             _ => return Ok(None),
         };
         let Some(source) = &job.prepared.source else { return Ok(None) };
-        let prepare = || job.prepared.steps.apply(source.encode(&given)?, job.control).and_then(widened);
-        prepare()
-            .map(Some)
-            .map_err(|error| Error::parameter("init", format!("does not suit the input: {error}")))
+        let prepare = |given| job.prepared.steps.apply(source.encode(&given)?, job.control).and_then(widened);
+        let fault = |error| {
+            Error::parameter("init", format!("must be kmeans++, random, or centres like the rows: {error}"))
+        };
+        given.and_then(prepare).map(Some).map_err(fault)
     }
 }
 
@@ -172,12 +174,7 @@ impl Procedure for KMeans {
         let quiet = job.control.silent();
         let k = choice::number_of_clusters(k, choose, job, outcome, &|k| Ok(fit(k, &quiet)?.labels))?;
         let found = fit(k, job.control)?;
-        if found.labels.clusters() < k {
-            let clusters = count(found.labels.clusters(), "cluster");
-            outcome.notice(format!(
-                "there are too few distinct rows for k = {k}, so the result has only {clusters}"
-            ));
-        }
+        choice::notice_shortfall(&found.labels, k, outcome);
         outcome.fact("squared_error", found.squared_error);
         outcome.fact("rounds", found.rounds);
         outcome.fact("converged", found.converged);

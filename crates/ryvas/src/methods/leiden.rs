@@ -47,18 +47,16 @@ impl Procedure for Leiden {
     }
 
     fn run(&mut self, job: &Job<'_>, outcome: &mut Outcome) -> Result<()> {
+        job.fit_neighbors(&mut self.neighbors);
+        if job.graph().is_none() && job.len() > 1 {
+            self.neighbors.get_or_insert(partition::Leiden::default().neighbors().min(job.len() - 1));
+        }
         let parameters = self.parameters()?.with_seed(job.seed);
         let found = match job.graph() {
-            Some(graph) if self.neighbors.is_some() || self.weighting.is_some() => {
-                leiden_rows(graph, &parameters, job.control)?
+            Some(graph) if self.neighbors.is_none() && self.weighting.is_none() => {
+                leiden(graph, &parameters, job.control)?
             }
-            Some(graph) => leiden(graph, &parameters, job.control)?,
-            None => {
-                self.neighbors = Some(job.neighbor_count(
-                    self.neighbors.unwrap_or(parameters.neighbors().min(job.len() - 1).max(1)),
-                ));
-                leiden_rows(job.search()?, &self.parameters()?.with_seed(job.seed), job.control)?
-            }
+            _ => leiden_rows(job.proximity_of_ties()?, &parameters, job.control)?,
         };
         self.resolution = Some(found.resolution);
         outcome.fact("modularity", found.modularity);

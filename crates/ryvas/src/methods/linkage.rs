@@ -21,7 +21,8 @@ pub struct Linkage {
     pub k: Option<Clusters>,
     /// The greatest height of a merge within a cluster.
     pub height: Option<Distance>,
-    /// How to choose the number of clusters; by default the largest gap.
+    /// How to choose the number of clusters. By default the gap for single linkage and graphs, and otherwise
+    /// the silhouette of up to 5,000 rows and the elbow of more.
     pub choose: Option<Choose>,
     /// Whether to measure the cophenetic correlation, which takes all pairs of rows.
     pub cophenetic: bool,
@@ -87,6 +88,21 @@ fn build(method: Hierarchy, job: &Job<'_>) -> Result<Dendrogram> {
     }
 }
 
+/// Up to this many rows, a silhouette for each k takes less than a second in all.
+const FEW_ROWS: usize = 5000;
+
+/// A gap in single linkage is one between the rows. Other heights grow with the clusters, so that their largest
+/// gap tends to be the last, however many clusters there are.
+fn default_choice(method: Hierarchy, is_euclidean: bool, job: &Job<'_>) -> Choose {
+    match method {
+        Hierarchy::Single | Hierarchy::Mst => Choose::Gap,
+        _ if job.graph().is_some() || job.len() < 4 => Choose::Gap,
+        _ if job.len() <= FEW_ROWS && job.weights().is_none() => Choose::Silhouette,
+        _ if is_euclidean => Choose::Elbow,
+        _ => Choose::Gap,
+    }
+}
+
 impl Procedure for Linkage {
     fn traits(&self) -> Traits {
         self.cutting().traits()
@@ -103,6 +119,9 @@ impl Procedure for Linkage {
         let method =
             *self.method.get_or_insert(if is_euclidean { Hierarchy::Ward } else { Hierarchy::Average });
         let (tree, mut cutting) = (Tree::new(build(method, job)?), self.cutting());
+        if self.height.is_none() && self.k.and_then(Clusters::exactly).is_none() {
+            cutting.choose.get_or_insert(default_choice(method, is_euclidean, job));
+        }
         cutting.cut(&tree, job, outcome)?;
         (self.k, self.choose) = (cutting.k, cutting.choose);
         if self.cophenetic {

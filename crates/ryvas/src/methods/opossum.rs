@@ -61,7 +61,7 @@ impl Procedure for Opossum {
     }
 
     fn run(&mut self, job: &Job<'_>, outcome: &mut Outcome) -> Result<()> {
-        self.neighbors = self.neighbors.map(|neighbors| job.neighbor_count(neighbors));
+        job.fit_neighbors(&mut self.neighbors);
         let mut parameters = self.parameters(job.clusters(self.k))?.with_seed(job.seed);
         let is_scaled = self.balance == Balance::Values && !job.prepared.steps.is_empty();
         let values = if is_scaled { original_values(job)? } else { None };
@@ -70,7 +70,7 @@ impl Procedure for Opossum {
         }
         let found =
             opossum(job.proximity_of_ties()?, values.as_deref().or(job.weights()), &parameters, job.control)?;
-        if job.graph().is_none() {
+        if job.graph().is_none() && job.len() > 1 {
             self.neighbors = Some(parameters.neighbors(job.len()).max(1));
         }
         super::partition::record(found, values.as_deref().or(job.weights()), outcome);

@@ -56,6 +56,12 @@ impl Procedure for Rock {
             let clusters = count(found.labels.clusters(), "cluster");
             outcome.notice(format!("no links remain between {clusters}, so k = {k} is out of reach; lower --theta to merge further"));
         }
+        if let Some(rows) = found.sampled {
+            outcome.notice(format!(
+                "the result is approximate: {} were clustered, and the others placed",
+                count(rows, "sampled row")
+            ));
+        }
         outcome.labels = Some(found.labels);
         Ok(())
     }

@@ -3,11 +3,21 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use ryvas_core::{Labels, NOISE, Result, require};
+use ryvas_centroid::{Centers, KMeans, kmeans};
+use ryvas_core::{Dense, Labels, NOISE, Result, require};
 
 use crate::Outcome;
 use crate::job::Job;
 use crate::text::count;
+
+/// Where a row outside the sample goes.
+#[derive(Clone, Copy)]
+pub(super) enum Follow {
+    /// To the commonest cluster among so many of its nearest in the sample; on a tie, the nearest's.
+    Nearest(usize),
+    /// To the cluster whose mean direction is closest to its own.
+    Directions,
+}
 
 /// Checks `sample` against the number of clusters.
 pub(super) fn check(sample: Option<usize>, k: Option<usize>) -> Result<()> {
@@ -42,45 +52,62 @@ impl Job<'_> {
         Ok((done, Some(rows)))
     }
 
-    /// Clusters all rows or a sample. A row outside the sample joins most of its `voters` nearest in it.
+    /// Clusters all rows, or a sample that the others then follow.
     pub(super) fn cluster_sample(
         &self,
         size: Option<usize>,
-        voters: usize,
+        follow: Follow,
         outcome: &mut Outcome,
         cluster: impl FnOnce(&Job<'_>, &mut Outcome) -> Result<Labels>,
     ) -> Result<Labels> {
-        let ((labels, recall), sample) =
-            self.on_sample(size.unwrap_or(usize::MAX), |job| Ok((cluster(job, outcome)?, job.recall())))?;
+        let work = |job: &Job<'_>| Ok((cluster(job, outcome)?, job.recall()));
+        let ((labels, recall), sample) = self.on_sample(size.unwrap_or(usize::MAX), work)?;
         let Some(sample) = sample else { return Ok(labels) };
         recall.into_iter().for_each(|recall| outcome.fact("recall", recall));
         outcome.notice(format!(
-            "a sample of {} was clustered, and each other row follows its nearest there",
+            "a sample of {} was clustered, and the other rows follow it",
             count(sample.len(), "row")
         ));
-        let mut all = vec![NOISE; self.len()];
+        let mut all = match follow {
+            _ if labels.clusters() == 1 => vec![0; self.len()],
+            Follow::Nearest(voters) => self.votes(&sample, &labels, voters)?,
+            Follow::Directions => self.directions(&sample, &labels)?.assign(self.rows()?.0, self.control)?,
+        };
         sample.iter().zip(labels.as_slice()).for_each(|(&row, &label)| all[row as usize] = label);
-        if labels.clusters() == 1 {
-            return Ok(Labels::renumber(vec![0; self.len()]).0);
-        }
-        let others: Vec<u32> = (0..self.len() as u32).filter(|&row| all[row as usize] == NOISE).collect();
+        Ok(Labels::renumber(all).0)
+    }
+
+    fn votes(&self, sample: &[u32], labels: &Labels, voters: usize) -> Result<Vec<i32>> {
+        let mut known = vec![NOISE; self.len()];
+        sample.iter().zip(labels.as_slice()).for_each(|(&row, &label)| known[row as usize] = label);
+        let all: Vec<u32> = (0..self.len() as u32).collect();
         let nearest = self.search()?.without_distances().knn_among(
-            &others,
-            &sample,
+            &all,
+            sample,
             voters.min(sample.len()),
             self.control,
         )?;
         let vote = |voters: &[u32]| {
-            let votes = voters.iter().map(|&voter| all[voter as usize]);
-            votes
-                .clone()
-                .rev()
-                .max_by_key(|&label| votes.clone().filter(|&vote| vote == label).count())
-                .unwrap_or(NOISE)
+            let votes = voters.iter().map(|&voter| known[voter as usize]);
+            let support = |label: &i32| votes.clone().filter(|vote| vote == label).count();
+            votes.clone().rev().max_by_key(support).unwrap_or(NOISE)
         };
-        let joined: Vec<i32> = nearest.rows().par_chunks(nearest.k()).map(vote).collect();
-        others.iter().zip(joined).for_each(|(&row, label)| all[row as usize] = label);
-        Ok(Labels::renumber(all).0)
+        Ok(nearest.rows().par_chunks(nearest.k()).map(vote).collect())
+    }
+
+    fn directions(&self, sample: &[u32], labels: &Labels) -> Result<Centers> {
+        let rows = self.rows()?.0;
+        let one_center = KMeans::new(1)?.with_spherical(true);
+        let center = |members: Vec<u32>| {
+            let members: Vec<u32> = members.into_iter().map(|member| sample[member as usize]).collect();
+            Ok(kmeans(rows.select(&members), None, &one_center, &self.control.silent())?
+                .centers
+                .values()
+                .values()
+                .to_vec())
+        };
+        let centers = labels.members().into_iter().map(center).collect::<Result<Vec<_>>>()?;
+        Centers::new(Dense::new(centers.concat(), rows.width())?, true)
     }
 }
 

@@ -1,13 +1,13 @@
 //! The rule that labels new rows, for one group of fitted rows.
 
 use ryvas_centroid::{Centers, Mixture};
-use ryvas_core::{Control, Error, Labels, NOISE, Result, Rows};
+use ryvas_core::{Control, Labels, NOISE, Result, Rows};
 use ryvas_graph::{Anchors, Search};
 use ryvas_metrics::{Bounded, Space, space};
 use serde::{Deserialize, Serialize};
 
-use super::Model;
 use super::stack::stack;
+use super::{Model, renumber_rows};
 use crate::Outcome;
 use crate::job::{Job, approximate_neighbors};
 
@@ -63,15 +63,8 @@ impl Assigner {
         !matches!(&self.references, References::Rows { anchors, rows } if anchors.rows().len() != rows.len())
     }
 
-    /// How many new rows to take at once: few enough to stay small, and enough to pay for indexing the fitted ones.
-    pub(super) fn batch_rows(&self, new: &Rows<'_>) -> usize {
-        let width = if matches!(new, Rows::Dense32(_) | Rows::Dense64(_)) {
-            new.width()
-        } else {
-            new.width().min(64)
-        };
-        let fitted = if let References::Rows { rows, .. } = &self.references { rows.len() } else { 0 };
-        ((1 << 21) / width.max(1)).max(fitted).max(1024)
+    pub(super) fn fitted_rows(&self) -> usize {
+        if let References::Rows { rows, .. } = &self.references { rows.len() } else { 0 }
     }
 
     /// Labels prepared rows.
@@ -87,7 +80,7 @@ impl Assigner {
             References::Mixture(mixture) => mixture.assign(new, control)?,
             References::Rows { anchors, rows } => {
                 let mut both = space(stack(rows, new)?, model.metric)
-                    .map_err(|error| among_new_rows(error, rows.len()))?;
+                    .map_err(|error| renumber_rows(error, |row| row.saturating_sub(rows.len())))?;
                 if let Some(bound) = model.recipe.bound {
                     both = Box::new(Bounded::new(both, bound)?);
                 }
@@ -130,14 +123,4 @@ fn assign_approximately(
         })
     };
     Ok((fitted..all).map(label).collect())
-}
-
-fn among_new_rows(error: Error, fitted: usize) -> Error {
-    match error {
-        Error::Cell { row, column, problem } => {
-            Error::Cell { row: row.saturating_sub(fitted), column, problem }
-        }
-        Error::Row { row, problem } => Error::Row { row: row.saturating_sub(fitted), problem },
-        other => other,
-    }
 }

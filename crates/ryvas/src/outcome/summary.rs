@@ -132,7 +132,9 @@ impl Summary {
         .into();
         let facts = self.facts.iter().filter(|(_, value)| !value.is_object());
         lines.extend(facts.map(|(name, value)| (name.replace('_', " "), shown(value))));
-        if let Some(Curve { axes, points, .. }) = self.curve.as_ref().filter(|curve| curve.axes[0] == "k") {
+        if let Some(Curve { axes, points, .. }) =
+            self.curve.as_ref().filter(|curve| curve.axes[0] == "k" && curve.axes[1] != "gap")
+        {
             let points =
                 points.iter().map(|&[k, value]| format!("{k}: {}", number(crate::text::rounded(value, 4))));
             lines.push((format!("{} by k", axes[1]), some_of(points, 5 * SHOWN)));

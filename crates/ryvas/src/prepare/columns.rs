@@ -33,7 +33,7 @@ pub(crate) struct Columns {
 }
 
 const NAMES_ROWS: &str = "names the rows";
-const FREE_TEXT: &str = "free text";
+const FREE_TEXT: &str = "free text, for --text";
 
 impl Columns {
     pub(super) fn choose(input: &Input<'_>, recipe: &Recipe, notices: &mut Vec<String>) -> Result<Self> {
@@ -67,8 +67,9 @@ impl Columns {
             match (0..table.width()).filter(is_text).collect::<Vec<_>>()[..] {
                 [only] => columns.text = Some(only),
                 _ => {
-                    return Err(input
-                        .fault("no column is left to cluster; name some with --columns, or one with --text"));
+                    return Err(input.fault(
+                        "no column is left to cluster; name some with --columns, or one with --text",
+                    ));
                 }
             }
             columns.id = columns.id.filter(|&id| Some(id) != columns.text);
@@ -122,8 +123,8 @@ impl Columns {
                 kind if forced.contains(&column) && kind != Kind::Text => None,
                 _ if earlier[column] => Some("from an earlier run"),
                 Kind::Date => Some("dates"),
-                _ if table.width() > 1 && table.names_rows(column)? => Some(NAMES_ROWS),
                 Kind::Text => Some(FREE_TEXT),
+                _ if table.width() > 1 && table.names_rows(column)? => Some(NAMES_ROWS),
                 _ => None,
             };
             self.features.extend(reasons[column].is_none().then_some(column));

@@ -95,18 +95,27 @@ impl Source {
         if let Some(categorical) = named(&|at| matches!(features[at], Feature::Category(_))) {
             let (needs_numbers, other) = match recipe.metric {
                 _ if takes == Takes::Numbers => {
-                    (recipe.method.name().into(), "kmedoids, which takes any columns")
+                    let other = if recipe.method.makes_clusters() {
+                        ", or use kmedoids, which takes any columns"
+                    } else {
+                        ""
+                    };
+                    (recipe.method.name().into(), other)
                 }
-                _ if recipe.preparation.reduce.is_some() => ("--reduce".into(), "no --reduce"),
+                _ if recipe.preparation.reduce.is_some() => ("--reduce".into(), ""),
                 Some(metric) if !compares_values && metric != Metric::Gower => {
-                    (metric.to_string(), "--metric gower")
+                    (metric.to_string(), ", or use --metric gower")
                 }
                 _ => (String::new(), ""),
             };
             if !needs_numbers.is_empty() {
+                let text = columns.kinds.iter().position(|&kind| kind == Kind::Text);
+                let text = text
+                    .map(|column| format!("; --text {} uses the text instead", table.name(column)))
+                    .unwrap_or_default();
                 return Err(input.fault(format!(
                     "{needs_numbers} needs numbers, but there are categories in {categorical}; \
-                     leave them out with --ignore, or use {other}"
+                     leave them out with --ignore{other}{text}"
                 )));
             }
         }
@@ -169,11 +178,7 @@ impl Source {
             }
         };
         if rows.width() != self.width() {
-            return Err(input.fault(format!(
-                "the model takes {} columns, not {}",
-                self.width(),
-                rows.width()
-            )));
+            return Err(input.fault(format!("{} columns are needed, not {}", self.width(), rows.width())));
         }
         Ok(rows)
     }

@@ -145,3 +145,25 @@ impl From<Clusters> for Written<usize> {
         k.exactly().map_or_else(|| Self::Text(format!("{}..{}", k.least, k.most)), Self::Number)
     }
 }
+
+/// TOML's whole numbers are signed, so the upper half of the seeds is saved as text.
+pub(super) mod seed {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use super::Written;
+
+    pub(crate) fn serialize<S: Serializer>(seed: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+        if i64::try_from(*seed).is_ok() {
+            serializer.serialize_u64(*seed)
+        } else {
+            serializer.collect_str(seed)
+        }
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+        match Written::deserialize(deserializer)? {
+            Written::Number(seed) => Ok(seed),
+            Written::Text(text) => text.parse().map_err(de::Error::custom),
+        }
+    }
+}
