@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
-use crate::layers;
 use crate::shell::{Run, cargo};
 use crate::venv::Venv;
+use crate::{layers, python};
 
 type Step = fn() -> Result<()>;
 
@@ -20,12 +20,13 @@ const STEPS: &[(&str, Step)] = &[
     ("doc", doc),
     ("alone", alone),
     ("test", test),
+    ("python", python::check),
     ("outside", outside),
 ];
 
 /// These are tested in one build. Each takes in the file formats, which are slow to compile, and cargo would
 /// compile them anew for every set of features that their own dependencies end up with.
-const PRODUCT: [&str; 5] = ["ryvas-io", "ryvas", "ryvas-cli", "ryvas-tests", "xtask"];
+const PRODUCT: [&str; 6] = ["ryvas-io", "ryvas", "ryvas-cli", "ryvas-python", "ryvas-tests", "xtask"];
 
 /// Runs the `chosen` steps, or all but `outside`.
 pub(crate) fn run(chosen: &[String]) -> Result<()> {
@@ -87,7 +88,12 @@ fn outside() -> Result<()> {
 }
 
 fn test_product() -> Command {
-    let mut test = cargo("test --locked --all-features --no-fail-fast");
-    test.args(PRODUCT.iter().flat_map(|name| ["--package", name]));
-    test
+    product("test --no-fail-fast")
+}
+
+/// A cargo command over the crates of [`PRODUCT`].
+pub(crate) fn product(words: &str) -> Command {
+    let mut command = cargo(words);
+    command.args(["--locked", "--all-features"]).args(PRODUCT.iter().flat_map(|name| ["--package", name]));
+    command
 }

@@ -13,7 +13,8 @@ const ROWS: &[&[&str]] = &[
     &["ryvas-centroid", "ryvas-eval", "ryvas-embed"],
     &["ryvas-linkage", "ryvas-density", "ryvas-partition"],
     &["ryvas"],
-    &["ryvas-cli", "ryvas-python"],
+    &["ryvas-cli"],
+    &["ryvas-python"],
     &["ryvas-tests", "xtask"],
 ];
 

@@ -2,7 +2,9 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "a command-line tool")]
 
 mod ci;
+mod dist;
 mod layers;
+mod python;
 mod race;
 mod samples;
 mod shell;
@@ -17,6 +19,7 @@ cargo xtask ci [STEP...]       every check and test, or only these steps
 cargo xtask ci outside         the tests that need Chromium, or the public data in RYVAS_DATA
 cargo xtask race [RACE...]     speed beside the fastest peers; see xtask/race/README.md
 cargo xtask quality KIND       quality beside the best peers, on the data in RYVAS_DATA
+cargo xtask dist               the archive, the wheel and the crates of a release, in target/dist
 cargo xtask samples            write the generated files in docs/samples";
 
 fn main() -> ExitCode {
@@ -34,6 +37,7 @@ fn dispatch(arguments: &[String]) -> Result<()> {
     let (task, options) = arguments.split_first().map_or(("help", &[][..]), |(task, rest)| (task, rest));
     match task {
         "ci" => ci::run(options),
+        "dist" => dist::build(),
         "race" => race::speed(options),
         "quality" => race::quality(options),
         "samples" => samples::write(),

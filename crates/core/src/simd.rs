@@ -42,6 +42,27 @@ pub fn for_each_level(mut test: impl FnMut(&str)) {
     CHOSEN.store(before, Relaxed);
 }
 
+/// Asks for `values` to be brought into the cache.
+#[inline(always)]
+pub fn prefetch<T>(values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn line(_simd: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        let Some(simd) = Level::baseline().as_sse2() else { return };
+        for value in values.iter().step_by((64 / size_of::<T>().max(1)).max(1)) {
+            line(simd, std::ptr::from_ref(value).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = values;
+}
+
 #[doc(hidden)]
 #[cfg(target_arch = "x86_64")]
 pub fn baseline() -> fearless_simd::x86::Sse2 {

@@ -62,7 +62,7 @@ impl<'a> SharedGraph<'a> {
         let vertices = copies.as_ref().map_or(input.len(), Distinct::len);
         if vertices == 1 {
             let edges = Edges::Counted(Graph::from_edges(1, &[], None, false)?);
-            return Ok(Self { edges, copies, weights, neighbors: neighbors.unwrap_or(1) });
+            return Ok(Self { edges, copies, weights, neighbors: neighbors.or(min_shared).unwrap_or(1) });
         }
         let mut k = list_length(&input, vertices, neighbors, min_shared)?;
         let mut lists = match (input, &copies) {

@@ -44,6 +44,12 @@ impl Placement {
     }
 }
 
+/// The processor follows a long row by itself once it has begun.
+#[inline(always)]
+pub(crate) fn prefetch_start<T>(row: &[T]) {
+    ryvas_core::simd::prefetch(&row[..row.len().min(128)]);
+}
+
 /// Takes a key to a distance.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Finish {
@@ -107,6 +113,13 @@ impl Coordinates<'_> {
             _ => (),
             _ => (),
         );
+    }
+
+    /// Says that a row will be written soon.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        let row = self.subset.map_or(row, |subset| subset[row] as usize);
+        match_numeric!(self.points, dense => prefetch_start(dense.row(row)), _ => (), _ => ());
     }
 
     /// The space's distance for a key.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use ryvas_core::{Dense, Error, Real, Result, Rows, match_numeric, vectorized};
 
 use crate::content::content_methods;
-use crate::coordinates::{Finish, Placement};
+use crate::coordinates::{Finish, Placement, prefetch_start};
 use crate::norm::NARROW;
 use crate::strips::{Cells, Lanes, StripKernel, Strips};
 use crate::{Coordinates, Metric, Norm, Panel, Space, with_fixed_norm};
@@ -65,7 +65,10 @@ impl<'a> DenseSpace<'a> {
     ) {
         let (values, width) = (points.values(), points.width());
         let placed = |row: usize| (&values[row * width..][..width], Placement::of(&self.placements, row));
-        for (distance, &other) in out.iter_mut().zip(others) {
+        for (nth, (distance, &other)) in out.iter_mut().zip(others).enumerate() {
+            if let Some(&soon) = others.get(nth + 3).filter(|_| width > NARROW) {
+                prefetch_start(placed(soon as usize).0);
+            }
             let key = with_fixed_norm!(self.norm, norm => pair_key(simd, norm, placed(row), placed(other as usize)));
             *distance = match self.squares.get(row) {
                 Some(square) => extended_jaccard(key, square + self.squares[other as usize]),

@@ -21,7 +21,8 @@ pub(super) fn cut(points: &Coordinates<'_>, rows: &mut [u32]) -> Vec<usize> {
     let mut placed = vec![(0.0, 0); rows.len()];
     placed.par_chunks_mut(BLOCK).zip(rows.par_chunks(BLOCK)).for_each(|(placed, rows)| {
         let mut point = vec![0.0; axis.len()];
-        vectorized!(simd => for (placed, &row) in placed.iter_mut().zip(rows) {
+        vectorized!(simd => for (nth, (placed, &row)) in placed.iter_mut().zip(rows).enumerate() {
+            points.prefetch(rows[(nth + 4).min(rows.len() - 1)] as usize);
             points.write(row as usize, &mut point);
             *placed = (dot(simd, &point, &axis), row);
         });

@@ -64,7 +64,8 @@ fn center_and_magnitude(points: &Coordinates<'_>, rows: &[u32]) -> (Vec<f64>, f6
     let [mut point, mut center, mut greatest] =
         [(); 3].map(|()| vec![0.0; points.width().next_multiple_of(16)]);
     let share = 1.0 / rows.len() as f64;
-    vectorized!(_ => for &row in rows {
+    vectorized!(_ => for (nth, &row) in rows.iter().enumerate() {
+        points.prefetch(rows[(nth + 4).min(rows.len() - 1)] as usize);
         points.write(row as usize, &mut point);
         for ((center, greatest), value) in center.iter_mut().zip(&mut greatest).zip(&point) {
             (*center, *greatest) = (*center + value * share, value.abs().max(*greatest));

@@ -1,0 +1,89 @@
+"""Collections as lists of partitions, and moving rows between partitions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+from dask.delayed import delayed
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The partitions of a collection that are not empty, as tasks, and the size of every partition."""
+
+    blocks: list[Any]
+    all_sizes: tuple[int, ...]
+
+    @classmethod
+    def of(cls, collection: Any) -> "Parts":
+        if isinstance(collection, da.Array):
+            collection = collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
+            blocks, sizes = list(collection.to_delayed().ravel()), collection.chunks[0]
+        elif isinstance(collection, dd.DataFrame | dd.Series):
+            blocks, sizes = collection.to_delayed(), (np.nan,)
+        else:
+            raise TypeError(f"expected a Dask array or data frame, not {type(collection).__name__}")
+        if np.isnan(sizes).any():
+            sizes = dask.compute(*map(delayed(len), blocks))
+        if not any(sizes):
+            raise ValueError("there are no rows")
+        return cls([block for block, size in zip(blocks, sizes, strict=True) if size], tuple(sizes))
+
+    @property
+    def sizes(self) -> list[int]:
+        return [size for size in self.all_sizes if size]
+
+    @property
+    def starts(self) -> list[int]:
+        """The number of each block's first row, and then the number of rows."""
+        return np.cumsum([0, *self.sizes]).tolist()
+
+    def weights(self, sample_weight: Any) -> Sequence[Any]:
+        """The weights of each block's rows, or None for each."""
+        if sample_weight is None:
+            return [None] * len(self.blocks)
+        is_series = isinstance(sample_weight, dd.Series)
+        weights = sample_weight.to_dask_array(lengths=True) if is_series else da.asarray(sample_weight)
+        if weights.shape != (self.starts[-1],):
+            raise ValueError(
+                f"sample_weight has the shape {weights.shape}, but there are {self.starts[-1]} rows"
+            )
+        contiguous = delayed(np.ascontiguousarray)
+        return [contiguous(block, np.float64) for block in weights.rechunk((tuple(self.sizes),)).to_delayed()]
+
+    def array(self, results: Sequence[Any], dtype: Any, *width: int) -> Any:
+        """One result for each block, as an array with a row for each row of the collection."""
+        shapes = ((size, *width) for size in self.sizes)
+        return da.concatenate(
+            [da.from_delayed(result, shape, dtype) for result, shape in zip(results, shapes, strict=True)]
+        )
+
+    def numbered(self) -> Iterator[tuple[int, Any]]:
+        """Each block with the number of its first row."""
+        return zip(self.starts, self.blocks, strict=False)
+
+
+def route(frames: Sequence[Any], columns: dict[str, Any], partitions: int) -> list[Any]:
+    """Shuffles each row to the partition that its column "to" names. `columns` types the others."""
+    meta = pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in {"to": np.int32, **columns}.items()})
+    rows = dd.from_delayed([delayed(_typed)(frame, meta) for frame in frames], meta, verify_meta=False)
+    return rows.set_index("to", divisions=[*range(partitions), partitions]).to_delayed()
+
+
+def _typed(frame: pd.DataFrame, meta: pd.DataFrame) -> pd.DataFrame:
+    return frame[meta.columns].astype(meta.dtypes).reset_index(drop=True)
+
+
+def persisted(tasks: Sequence[Any]) -> list[Any]:
+    """The results of `tasks`, kept on the workers, which write to disk what does not fit."""
+    return list(dask.persist(*tasks))
+
+
+def number_by_size(sizes: Any, firsts: Any) -> Any:
+    """The cluster number of each group: by falling size, ties by first row."""
+    return np.argsort(np.lexsort((firsts, -np.asarray(sizes)))).astype(np.int32)
