@@ -21,11 +21,7 @@ pub(super) struct Summit {
 impl Summit {
     pub(super) fn survey(relief: &Relief, members: &[u32]) -> Self {
         let points = members.len();
-        let radii = std::array::from_fn(|scale| {
-            let mut radii: Vec<f64> =
-                members.iter().map(|&point| relief.radii[point as usize][scale]).collect();
-            *radii.select_nth_unstable_by(points / 10, f64::total_cmp).1
-        });
+        let radii = std::array::from_fn(|scale| relief.summit_radius(members, scale));
         // Three doublings, or as many as stay well inside the region.
         let outer = (1 << (points / 2).max(4).ilog2()).min(relief.neighbors.k());
         let inner = (outer / 8).max(2).min(outer);

@@ -76,6 +76,12 @@ impl Relief {
         distance.max(1e-9 * self.spacing).ln()
     }
 
+    /// The radius that a tenth of these points stay within.
+    pub(super) fn summit_radius(&self, members: &[u32], scale: usize) -> f64 {
+        let mut radii: Vec<f64> = members.iter().map(|&point| self.radii[point as usize][scale]).collect();
+        *radii.select_nth_unstable_by(members.len() / 10, f64::total_cmp).1
+    }
+
     /// A point's sparsity and radii. Its copies count as spread over the usual spacing.
     fn measure(&self, point: usize) -> (f64, Radii) {
         let (others, distances) = (self.neighbors.of(point), self.neighbors.distances_of(point));

@@ -9,13 +9,13 @@ use rand::{RngExt, SeedableRng};
 use ryvas_centroid::{KMedoids, kmedoids};
 use ryvas_core::{Column, Dense, Mixed, Real, Result, Rows, Sparse, match_numeric};
 use ryvas_eval::silhouette;
-use ryvas_metrics::{Space, space, undefined_rows};
+use ryvas_metrics::{Metric, Space, space, undefined_rows};
 use ryvas_partition::manifold::{Content, Manifold, manifold};
 
 use crate::job::Job;
 
-/// The lead over noise that luck does not give.
-const CLEAR_LEAD: f64 = 0.05;
+/// In more columns a filled box is as hard to cut as a Gaussian.
+const MOST_BOX_COLUMNS: usize = 12;
 const MOST_MEDOIDS: usize = 12;
 
 type Random = Xoshiro256PlusPlus;
@@ -25,6 +25,8 @@ type Random = Xoshiro256PlusPlus;
 pub(super) struct Contrast {
     rows: f64,
     noise: f64,
+    /// The number of rows.
+    count: usize,
 }
 
 impl Contrast {
@@ -32,8 +34,9 @@ impl Contrast {
         self.rows - self.noise
     }
 
+    /// Whether the lead is more than luck gives, which is more among few rows.
     pub(super) fn is_clear(&self) -> bool {
-        self.lead() > CLEAR_LEAD
+        self.lead() > 0.025 + 0.4 / (self.count as f64).sqrt()
     }
 }
 
@@ -58,7 +61,7 @@ pub(super) fn best_medoids(job: &Job<'_>) -> Result<(usize, Contrast)> {
                 Ok(0.0)
             }
         };
-        let contrast = Contrast { rows: score(job.space()?)?, noise: score(&*noise)? };
+        let contrast = Contrast { rows: score(job.space()?)?, noise: score(&*noise)?, count: job.len() };
         if k == 2 || contrast.lead() > best.1.lead() {
             best = (k, contrast);
         }
@@ -73,10 +76,21 @@ pub(super) fn best_layout(job: &Job<'_>) -> Result<Option<Contrast>> {
     let scores = |space: &dyn Space| {
         manifold(space, Content::Unknown, &parameters, &job.control.silent()).map(|found| found.scores)
     };
-    let contrasts = scores(job.space()?)?
-        .into_iter()
-        .zip(scores(&*noise)?)
-        .map(|(rows, noise)| Contrast { rows: rows.1, noise: noise.1 });
+    let mut to_beat = scores(&*noise)?;
+    let (rows, metric) = job.rows()?;
+    let random = &mut Random::seed_from_u64(job.seed);
+    if rows.width() <= MOST_BOX_COLUMNS
+        && let Some(filled) =
+            match_numeric!(rows, dense => Some(uniform(dense, random)?), _ => None, _ => None)
+        && let Some(filled) = measurable(filled.into(), metric)?
+    {
+        to_beat
+            .iter_mut()
+            .zip(scores(&*filled)?)
+            .for_each(|(gaussian, filled)| gaussian.1 = gaussian.1.max(filled.1));
+    }
+    let contrast = |((_, rows), (_, noise))| Contrast { rows, noise, count: job.len() };
+    let contrasts = scores(job.space()?)?.into_iter().zip(to_beat).map(contrast);
     Ok(Some(contrasts.max_by(|a, b| a.lead().total_cmp(&b.lead())).unwrap_or_default()))
 }
 
@@ -105,6 +119,10 @@ fn noise(job: &Job<'_>) -> Result<Option<Box<dyn Space>>> {
             _ => return Ok(None),
         ),
     };
+    measurable(noise, metric)
+}
+
+fn measurable(noise: Rows<'_>, metric: Metric) -> Result<Option<Box<dyn Space>>> {
     let undefined = undefined_rows(&noise, metric);
     let defined: Vec<u32> =
         (0..noise.len() as u32).filter(|row| undefined.binary_search(row).is_err()).collect();
@@ -130,6 +148,22 @@ fn gaussian<T: Real>(rows: &Dense<'_, T>, random: &mut Random) -> Result<Dense<'
         }
     }
     Dense::new(values, rows.width())
+}
+
+/// Rows that fill the box around these evenly.
+fn uniform<T: Real>(rows: &Dense<'_, T>, random: &mut Random) -> Result<Dense<'static, f64>> {
+    let bounds = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].to_f64())
+            .fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
+    };
+    let bounds: Vec<_> = (0..rows.width()).map(bounds).collect();
+    let cells = bounds
+        .iter()
+        .cycle()
+        .take(rows.values().len())
+        .map(|(least, most)| least + random.random::<f64>() * (most - least));
+    Dense::new(cells.collect::<Vec<_>>(), rows.width())
 }
 
 /// The cells of all rows, dealt out again to rows of the same lengths.

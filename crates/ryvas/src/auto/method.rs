@@ -1,11 +1,11 @@
 //! The choice of method, from trials on a sample.
 
-use ryvas_core::{Labels, Result, Rows, require};
+use ryvas_core::{Result, Rows, require};
 use ryvas_graph::Distinct;
 use ryvas_metrics::{Space, Subset};
 
 use super::chance::{self, Contrast};
-use super::gaussians::{self, Rival};
+use super::gaussians::{self, Rival, Terms};
 use crate::Method;
 use crate::job::Job;
 use crate::methods::{Content, Gmm, Hdbscan, KMedoids, Leiden, Manifold, Valleys};
@@ -13,6 +13,8 @@ use crate::text::count;
 
 /// The most rows that are clustered outright. The others follow their neighbours.
 const SAMPLE: usize = 20_000;
+/// The same in few columns, where neighbours are cheap.
+const NARROW_SAMPLE: usize = 50_000;
 /// The most rows among which medoids are sought.
 const MEDOID_SAMPLE: usize = 5000;
 /// The rows that are compared with chance.
@@ -60,9 +62,9 @@ pub(super) fn choose(
     } else if is_mixed {
         chooser.for_categories()
     } else if content.is_none() && width <= FEW_COLUMNS {
-        chooser.for_shapes(format!("in {}", count(width, "dimension")))
+        chooser.for_shapes(format!("in {}", count(width, "dimension")), true)
     } else if content.is_none() && directions < FEW_DIRECTIONS {
-        chooser.for_shapes(format!("as the rows vary in only about {directions:.1} directions,"))
+        chooser.for_shapes(format!("as the rows vary in only about {directions:.1} directions,"), false)
     } else if job.weights().is_some() {
         Ok(chooser.for_weights())
     } else {
@@ -132,9 +134,10 @@ impl Chooser<'_, '_> {
         Ok(self.because(reason, self.medoids(if contrast.is_clear() { k } else { 1 })))
     }
 
-    fn for_shapes(&mut self, grounds: String) -> Result<Method> {
+    fn for_shapes(&mut self, grounds: String, is_narrow: bool) -> Result<Method> {
         self.reasons.push(format!("{grounds} the density can be followed, whatever the clusters' shapes"));
-        let valleys = Valleys { k: self.k, sample: self.sample(SAMPLE) };
+        let valleys =
+            Valleys { k: self.k, sample: self.sample(if is_narrow { NARROW_SAMPLE } else { SAMPLE }) };
         if self.job.is_group() {
             return Ok(valleys.into());
         }
@@ -142,10 +145,8 @@ impl Chooser<'_, '_> {
             let found = Valleys::find(self.k, job)?;
             let depth = found.labels.clusters().checked_sub(2).and_then(|at| found.depths.get(at));
             let agreement = if depth.is_some_and(|&depth| depth < SURE_DEPTH) { 0.0 } else { 0.85 };
-            Ok((
-                found.labels.clusters(),
-                gaussians::challenge(job, &found.labels, self.k.is_none(), agreement)?,
-            ))
+            let terms = Terms { agreement, may_add: self.k.is_none(), may_drop: false };
+            Ok((found.labels.clusters(), gaussians::challenge(job, &found.labels, terms)?))
         };
         Ok(match self.job.on_sample(valleys.sample.unwrap_or(usize::MAX), trial)?.0 {
             (_, Some(rival)) => self.mixture(&rival),
@@ -172,8 +173,8 @@ impl Chooser<'_, '_> {
         }
         if gaussians::suit(self.job) {
             let trial = |job: &Job<'_>| {
-                let labels: Labels = manifold.find(job)?.labels;
-                gaussians::challenge(job, &labels, self.k.is_none(), 0.6)
+                let terms = Terms { agreement: 0.6, may_add: self.k.is_none(), may_drop: self.k.is_none() };
+                gaussians::challenge(job, &manifold.find(job)?.labels, terms)
             };
             if let Some(rival) = self.job.on_sample(self.sample(2 * TRIAL).unwrap_or(usize::MAX), trial)?.0 {
                 return Ok(self.mixture(&rival));
@@ -192,6 +193,6 @@ impl Chooser<'_, '_> {
             rival.k,
             rival.misfit.max(0.0)
         );
-        self.because(reason, Gmm { sample: self.sample(SAMPLE), ..Gmm::new(rival.k) })
+        self.because(reason, Gmm { sample: self.sample(NARROW_SAMPLE), ..Gmm::new(rival.k) })
     }
 }

@@ -3,7 +3,8 @@ use ryvas_metrics::Metric;
 use ryvas_partition::manifold::{self as layout, ManifoldClusters, manifold};
 use serde::{Deserialize, Serialize};
 
-use super::{Procedure, Traits, sample, set};
+use super::sample::{self, Follow};
+use super::{Procedure, Traits, set};
 use crate::job::Job;
 use crate::{Curve, Outcome};
 
@@ -17,7 +18,8 @@ pub struct Manifold {
     pub neighbors: Option<usize>,
     /// What the rows hold, by which the borders are redrawn at the end.
     pub content: Option<Content>,
-    /// Clusters this many random rows, then gives each other row the commonest cluster among its nearest five.
+    /// Clusters this many random rows, then gives each other row the commonest cluster among its nearest five, or
+    /// among embeddings the cluster of the closest direction.
     pub sample: Option<usize>,
 }
 
@@ -68,7 +70,9 @@ impl Procedure for Manifold {
     }
 
     fn run(&mut self, job: &Job<'_>, outcome: &mut Outcome) -> Result<()> {
-        let labels = job.cluster_sample(self.sample, 5, outcome, |job, outcome| {
+        let has_directions = self.content == Some(Content::Embeddings) && job.rows()?.1 == Metric::Cosine;
+        let follow = if has_directions { Follow::Directions } else { Follow::Nearest(5) };
+        let labels = job.cluster_sample(self.sample, follow, outcome, |job, outcome| {
             let ManifoldClusters { labels, scores } = self.find(job)?;
             let points: Vec<_> = scores.iter().map(|&(k, score)| [k as f64, score]).collect();
             let chosen = points.iter().copied().find(|point| point[0] == labels.clusters() as f64);

@@ -37,17 +37,18 @@ impl Procedure for Valleys {
     }
 
     fn run(&mut self, job: &Job<'_>, outcome: &mut Outcome) -> Result<()> {
-        let labels = job.cluster_sample(self.sample, 1, outcome, |job, outcome| {
-            let ValleyClusters { labels, depths } = Self::find(self.k, job)?;
-            let point = |(k, depth): (u32, &f64)| [f64::from(k), depth.log10()];
-            let points: Vec<_> = (2..).zip(&depths).take(2 * labels.clusters() + 10).map(point).collect();
-            let chosen = labels.clusters().checked_sub(2).and_then(|at| points.get(at).copied());
-            outcome.summary.curve = chosen.map(|chosen| {
-                let axes = ["k".into(), "log10 of depth".into()];
-                Curve { title: "The shallowest valley among k clusters".into(), axes, points, chosen }
-            });
-            Ok(labels)
-        })?;
+        let labels =
+            job.cluster_sample(self.sample, sample::Follow::Nearest(1), outcome, |job, outcome| {
+                let ValleyClusters { labels, depths } = Self::find(self.k, job)?;
+                let point = |(k, depth): (u32, &f64)| [f64::from(k), depth.log10()];
+                let points: Vec<_> = (2..).zip(&depths).take(labels.clusters() + 5).map(point).collect();
+                let chosen = labels.clusters().checked_sub(2).and_then(|at| points.get(at).copied());
+                outcome.summary.curve = chosen.map(|chosen| {
+                    let axes = ["k".into(), "log10 of depth".into()];
+                    Curve { title: "The shallowest valley among k clusters".into(), axes, points, chosen }
+                });
+                Ok(labels)
+            })?;
         sample::settle_k(&mut self.k, &labels, outcome);
         outcome.labels = Some(labels);
         Ok(())
