@@ -239,8 +239,10 @@ impl<'a> Outputs<'a> {
             self.write("values", |target| io::write_vector(target, projection.values(), "singular_value"))?;
             self.write("components", |target| {
                 let components = projection.components();
-                let names: Vec<_> =
-                    (0..components.width()).map(|column| prepared.feature_name(column)).collect();
+                let mut names = prepared.header();
+                if names.len() != components.width() {
+                    names = (1..=components.width()).map(|at| format!("component_{at}")).collect();
+                }
                 match &components {
                     Rows::Dense32(rows) => {
                         io::write_matrix(target, rows.values(), rows.width(), Some(&names))

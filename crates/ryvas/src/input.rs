@@ -192,7 +192,6 @@ impl<'a> Input<'a> {
             each(first - batch.len(), &Input { source: self.source.clone(), ..batch })
         };
         match (&self.data, &self.table) {
-            //BATCH
             (Data::Documents(documents), _) if self.len() > rows => {
                 let mut texts = Strings::default();
                 for batch in 0..documents.batch_count() {

@@ -140,6 +140,11 @@ impl<'a> Job<'a> {
         self.prepared.boundaries.is_some()
     }
 
+    /// Whether the job is a group of one row, which has no neighbours.
+    pub(crate) fn is_lone_row(&self) -> bool {
+        self.is_group() && self.len() == 1
+    }
+
     /// `k`, or as many clusters as a group of `within` has rows: one small group must not fail the rest.
     pub(crate) fn clusters(&self, k: usize) -> usize {
         if self.is_group() { k.min(self.len()) } else { k }
@@ -152,9 +157,12 @@ impl<'a> Job<'a> {
 
     /// As [`Job::neighbor_count`], for a method that can do without neighbours in a group of one row.
     pub(crate) fn fit_neighbors(&self, neighbors: &mut Option<usize>) {
-        *neighbors = neighbors
-            .filter(|_| self.len() > 1 || !self.is_group())
-            .map(|wanted| self.neighbor_count(wanted));
+        *neighbors = neighbors.filter(|_| !self.is_lone_row()).map(|wanted| self.neighbor_count(wanted));
+    }
+
+    /// A number of neighbours that a method reports, unless there are too few rows to ask for it again.
+    pub(crate) fn listable(&self, neighbors: usize) -> Option<usize> {
+        (neighbors < self.len()).then_some(neighbors)
     }
 
     /// Shortens the lists of a shared-neighbour method in a small group of `within`, and the share they need alike.

@@ -202,6 +202,11 @@ impl<'a> Prepared<'a> {
         self.source.as_ref().map(|source| source.name(column)).unwrap_or_default()
     }
 
+    /// The names of all those columns, for the header of a file.
+    pub fn header(&self) -> Vec<String> {
+        self.source.as_ref().map(Source::header).unwrap_or_default()
+    }
+
     /// The features of all input rows in their original units, or counts of terms.
     pub fn original_rows(&self) -> Result<Option<Rows<'a>>> {
         self.source.as_ref().map(|source| source.encode(self.input)).transpose()

@@ -73,7 +73,7 @@ impl Prepared<'_> {
         else {
             return Err(Error::parameter("centers", "needs a method that has centres"));
         };
-        let names = (0..source.width()).map(|column| source.name(column)).collect();
+        let names = source.header();
         if self.steps.is_empty() {
             return Ok((centers.clone(), names));
         }

@@ -117,6 +117,9 @@ impl Recipe {
     pub fn to_toml(&self) -> Result<String> {
         let body = toml::to_string(self)
             .map_err(|error| Error::input(format!("cannot save the recipe: {error}")))?;
+        if body.parse::<toml::Table>().is_err() {
+            return Err(Error::input("cannot save the recipe: it holds a count that is too large for TOML"));
+        }
         Ok(format!("version = {VERSION}\n{body}"))
     }
 

@@ -64,6 +64,11 @@ fn centres_are_written_and_read_in_the_inputs_units() {
     assert_eq!(folder.read("c.csv"), "x,y\n2.0,200.0\n51.0,9100.0\n");
     assert_eq!(folder.run("kmeans t.csv --scale standard --init c.csv --max-rounds 0").labels(), labels);
     folder.refuse("kmeans vectors.npy --init c.csv", 1, &["--init"]);
+    folder.write("years.csv", "2023,2024\n0,1\n1,0\n50,50\n");
+    for input in ["vectors.npy", "years.csv --header yes"] {
+        let labels = folder.run(&format!("kmeans {input} -k 2 --centers c.csv")).labels();
+        assert_eq!(folder.run(&format!("kmeans {input} --init c.csv")).labels(), labels, "{input}");
+    }
 }
 
 #[test]

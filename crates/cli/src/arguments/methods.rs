@@ -407,7 +407,8 @@ arguments! {
         /// Subtract each column's mean first, as PCA does
         #[arg(long)]
         center: bool,
-        /// The accuracy of the singular values, as a share of the largest
+        /// The greatest residual of a component, as a share of its squared singular value [default: 1e-6; 1e-3 for
+        /// float32]
         #[arg(long, value_name = "T")]
         tolerance: Option<f64>,
     }

@@ -90,6 +90,7 @@ impl Procedure for Graph {
         let mut nearest =
             |symmetry| proximity.knn_graph(neighbor_count(&mut self.neighbors, job), symmetry, control);
         let graph = match kind {
+            _ if job.is_lone_row() => ryvas_core::Graph::from_edges(1, &[], None, false)?,
             GraphKind::Knn => nearest(Symmetry::Union)?,
             GraphKind::Directed => nearest(Symmetry::Directed)?,
             GraphKind::Mutual => nearest(Symmetry::Mutual)?,

@@ -45,7 +45,7 @@ impl Procedure for JarvisPatrick {
         job.fit_lists(&mut self.neighbors, &mut self.min_shared);
         let found =
             jarvis_patrick(job.proximity_by_rank()?, job.weights(), &self.parameters()?, job.control)?;
-        (self.neighbors, self.min_shared) = (Some(found.neighbors), Some(found.min_shared));
+        (self.neighbors, self.min_shared) = (job.listable(found.neighbors), Some(found.min_shared));
         outcome.rule = job.extras.model.then(|| Rule::Anchors(found.anchors()));
         outcome.labels = Some(found.labels);
         Ok(())

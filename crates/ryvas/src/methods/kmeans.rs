@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ryvas_centroid::{self as centroid, Order, kmeans};
 use ryvas_core::{Dense, Error, Result, Rows, require};
@@ -102,7 +102,7 @@ impl KMeans {
     /// The given centres, prepared as the rows were.
     fn first_centers(&self, job: &Job<'_>) -> Result<Option<Dense<'static, f64>>> {
         let given = match &self.init {
-            Some(Init::File(path)) => Input::read(path, &Recipe::new(Self::default())),
+            Some(Init::File(path)) => read_centers(path, job),
             Some(Init::Centers(rows)) => {
                 Dense::new(rows.concat(), rows.first().map_or(0, Vec::len)).map(Input::from)
             }
@@ -115,6 +115,19 @@ impl KMeans {
         };
         given.and_then(prepare).map(Some).map_err(fault)
     }
+}
+
+/// Columns may be named by numbers, such as years, and then only the rows' own names show that it is a header.
+fn read_centers(path: &Path, job: &Job<'_>) -> Result<Input<'static>> {
+    let mut recipe = Recipe::new(KMeans::default());
+    let given = Input::read(path, &recipe)?;
+    let Some(table) = given.table().filter(|table| !table.has_header()) else { return Ok(given) };
+    let names = job.prepared.source.as_ref().map(|source| source.columns()).unwrap_or_default();
+    if table.head(1)?.concat() != names {
+        return Ok(given);
+    }
+    recipe.reading.header = Some(true);
+    Input::read(path, &recipe)
 }
 
 fn widened(rows: Rows<'_>) -> Result<Dense<'static, f64>> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Procedure, Traits};
 use crate::job::Job;
-use crate::{Array, Outcome, Values};
+use crate::{Array, NO_ROW, Outcome, Values};
 
 /// Each row's nearest other rows, nearest first. Gives the array `neighbors`, and `distances` if
 /// [`Extras::distances`](crate::Extras::distances) asks for it.
@@ -40,7 +40,10 @@ impl Procedure for Knn {
             Proximity::Space(search) if !job.extras.distances => search.without_distances().into(),
             other => other,
         };
-        let (rows, distances) = proximity.knn(width, job.control)?.into_parts();
+        let (rows, distances) = match job.is_lone_row() {
+            true => (vec![NO_ROW], vec![f64::NAN]),
+            false => proximity.knn(width, job.control)?.into_parts(),
+        };
         outcome.arrays.push(Array { name: "neighbors", width, values: Values::Rows(rows) });
         if job.extras.distances {
             outcome.arrays.push(Array { name: "distances", width, values: Values::F64(distances) });

@@ -46,7 +46,7 @@ impl Procedure for Snn {
         job.fit_lists(&mut self.neighbors, &mut self.min_shared);
         let found = snn(job.proximity_by_rank()?, job.weights(), &self.parameters()?, job.control)?;
         *self = Self {
-            neighbors: Some(found.neighbors),
+            neighbors: job.listable(found.neighbors),
             min_shared: Some(found.min_shared),
             min_points: Some(found.min_points),
         };

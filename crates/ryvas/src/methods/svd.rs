@@ -15,7 +15,7 @@ pub struct Svd {
     pub rank: Option<usize>,
     /// Whether to subtract each column's mean first.
     pub center: bool,
-    /// The accuracy of the singular values, as a share of the largest.
+    /// The greatest residual of a component, as a share of its squared singular value.
     pub tolerance: Option<f64>,
 }
 

@@ -68,7 +68,7 @@ fn gather_clusters(whole: &mut Outcome, parts: &[Part], rows: usize) -> Result<(
 
 fn gather_graphs(parts: &[Part], rows: usize) -> Result<Option<Graph<'static>>> {
     let graphs = || parts.iter().filter_map(|part| Some((part.outcome.graph.as_ref()?, &part.rows)));
-    let Some((first, _)) = graphs().next() else { return Ok(None) };
+    let Some((typical, _)) = graphs().max_by_key(|(graph, _)| graph.len()) else { return Ok(None) };
     let edges = graphs().flat_map(|(graph, rows)| {
         graph.edges().map(|edge| Edge {
             source: rows[edge.source as usize],
@@ -76,6 +76,6 @@ fn gather_graphs(parts: &[Part], rows: usize) -> Result<Option<Graph<'static>>> 
             ..edge
         })
     });
-    Graph::from_edges(rows, &edges.collect::<Vec<_>>(), first.weighted_meaning(), first.is_directed())
+    Graph::from_edges(rows, &edges.collect::<Vec<_>>(), typical.weighted_meaning(), typical.is_directed())
         .map(Some)
 }

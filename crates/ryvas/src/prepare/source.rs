@@ -222,6 +222,12 @@ impl Source {
         }
     }
 
+    /// The name of each feature in the header of a file, where a bare number would be read back as a value.
+    pub(crate) fn header(&self) -> Vec<String> {
+        let prefix = if matches!(self, Self::Rows { names: None, .. }) { "column" } else { "" };
+        (0..self.width()).map(|column| format!("{prefix}{}", self.name(column))).collect()
+    }
+
     /// The table's columns that are used.
     pub(crate) fn columns(&self) -> &[String] {
         match self {
