@@ -35,7 +35,8 @@ pub struct Leiden {
     objective: Objective,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     resolution: Option<f64>,
-    iterations: usize,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    iterations: Option<usize>,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     neighbors: Option<usize>,
     #[cfg(feature = "rows")]
@@ -51,7 +52,7 @@ impl Default for Leiden {
         Self {
             objective: Objective::Modularity,
             resolution: None,
-            iterations: 2,
+            iterations: None,
             neighbors: None,
             #[cfg(feature = "rows")]
             weighting: None,
@@ -72,9 +73,10 @@ impl Leiden {
         Self { resolution: Some(resolution), ..self }.checked()
     }
 
-    /// Runs at most this many times, each from the last one's result; 2 by default.
+    /// Runs at most this many times, each from the last one's result. The default is 2, and 1 beyond a million
+    /// edges, as the second gains little.
     pub fn with_iterations(self, iterations: usize) -> Result<Self> {
-        Self { iterations, ..self }.checked()
+        Self { iterations: Some(iterations), ..self }.checked()
     }
 
     /// Links each row to this many others where the input is rows; 15 by default.
@@ -105,7 +107,7 @@ impl Leiden {
     fn checked(self) -> Result<Self> {
         let is_usable = self.resolution.is_none_or(|resolution| (0.0..f64::INFINITY).contains(&resolution));
         require(is_usable, "resolution", "must be finite and at least 0")?;
-        require(self.iterations > 0, "iterations", "must be at least 1")?;
+        require(self.iterations != Some(0), "iterations", "must be at least 1")?;
         require(self.neighbors() > 0, "neighbors", "must be at least 1")?;
         Ok(self)
     }
@@ -160,8 +162,8 @@ fn find_communities(
         }
     };
     let penalty = penalty.min(volume);
-    let search =
-        |net: &Net<'_>| levels::iterate(net, penalty, parameters.iterations, parameters.seed, control);
+    let iterations = parameters.iterations.unwrap_or(if graph.edge_count() > 1_000_000 { 1 } else { 2 });
+    let search = |net: &Net<'_>| levels::iterate(net, penalty, iterations, parameters.seed, control);
     let labels = match bundles {
         Some((bundles, count)) => project(bundles, &search(&net.contract(bundles, count))?),
         None => search(&net)?,

@@ -18,11 +18,17 @@ use refine::Layout;
 pub(crate) struct Goal {
     /// The most that each part may weigh.
     limits: Vec<Weight>,
+    /// The least that any part should weigh.
+    floor: Weight,
 }
 
 impl Goal {
     pub(crate) fn even(k: usize, limit: Weight) -> Self {
-        Self { limits: vec![limit; k] }
+        Self { limits: vec![limit; k], floor: 0 }
+    }
+
+    pub(crate) fn with_floor(self, floor: Weight) -> Self {
+        Self { floor, ..self }
     }
 
     fn k(&self) -> usize {
@@ -40,7 +46,10 @@ impl Goal {
         let total = net.total_weight();
         let mean_vertex = total as f64 / net.len() as f64;
         let loosen = |(&limit, share): (&Weight, f64)| limit.max((share + mean_vertex) as Weight);
-        Self { limits: self.limits.iter().zip(self.shares(total)).map(loosen).collect() }
+        Self {
+            limits: self.limits.iter().zip(self.shares(total)).map(loosen).collect(),
+            floor: self.floor.min(total / self.k() as Weight - mean_vertex as Weight).max(0),
+        }
     }
 }
 
@@ -49,6 +58,8 @@ impl Goal {
 struct Cost {
     /// The weight beyond the limits, over all parts.
     overload: Weight,
+    /// The weight that parts lack to reach the floor.
+    shortfall: Weight,
     cut: Weight,
 }
 

@@ -3,7 +3,8 @@
 use ryvas_core::{Control, DEFAULT_SEED, Error, Graph, Meaning, Real, Result, Rows, match_numeric, require};
 use ryvas_graph::{Metric, Proximity, Symmetry, check_weights};
 
-use crate::{Effort, Partition, Partitioner, partition};
+use crate::partition::partition_above;
+use crate::{Effort, Partition, Partitioner};
 
 /// What the clusters of [`opossum`] have equal amounts of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,7 +62,7 @@ impl Opossum {
         Self { neighbors: Some(neighbors), ..self }.checked()
     }
 
-    /// Lets a cluster exceed an even share by this fraction; 0.05 by default.
+    /// Lets a cluster exceed an even share, or fall short of it, by this fraction; 0.05 by default.
     pub fn with_imbalance(self, imbalance: f64) -> Result<Self> {
         Self { imbalance, ..self }.checked()
     }
@@ -137,7 +138,7 @@ fn run(
     .ok_or_else(no_values)?;
     loads.iter_mut().zip(weights.unwrap_or_default()).for_each(|(load, weight)| *load *= weight);
     let graph = similarities(input, parameters, control)?.with_vertex_weights(loads)?;
-    partition(&graph, &parameters.partitioner()?, control)
+    partition_above(&graph, (1.0 - parameters.imbalance).max(0.0), &parameters.partitioner()?, control)
 }
 
 fn similarities<'a>(input: Proximity<'a>, parameters: &Opossum, control: &Control) -> Result<Graph<'a>> {

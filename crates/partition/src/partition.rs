@@ -106,6 +106,16 @@ pub struct Partition {
 ///
 /// A directed graph is made undirected, and distances become similarities by [`Graph::to_similarities`].
 pub fn partition(graph: &Graph<'_>, parameters: &Partitioner, control: &Control) -> Result<Partition> {
+    partition_above(graph, 0.0, parameters, control)
+}
+
+/// As [`partition`], and where the weights allow no part is lighter than the fraction `floor` of an even share.
+pub(crate) fn partition_above(
+    graph: &Graph<'_>,
+    floor: f64,
+    parameters: &Partitioner,
+    control: &Control,
+) -> Result<Partition> {
     let Partitioner { k, imbalance, effort, seed } = *parameters;
     require(k <= graph.len(), "k", &format!("is {k}, but there are only {} to divide", graph.len()))?;
     let undirected = graph.to_undirected();
@@ -121,8 +131,10 @@ pub fn partition(graph: &Graph<'_>, parameters: &Partitioner, control: &Control)
     // Fractions such as 0.1 must not miss the limit by their rounding.
     let reachable = if is_whole { limit.floor() } else { limit * (1.0 + 1e-9) };
     let most = (scales.vertices.apply(reachable) as Weight).min(total);
+    let least = if is_whole { (floor * even.floor()).ceil() } else { floor * even * (1.0 - 1e-9) };
+    let goal = Goal::even(k, most).with_floor(scales.vertices.apply(least) as Weight);
 
-    let parts = multilevel::partition(&net, &Goal::even(k, most), effort, seed, control)?;
+    let parts = multilevel::partition(&net, &goal, effort, seed, control)?;
     let heaviest = net.loads(&parts, k).into_iter().max().unwrap_or(0);
     let is_balanced = heaviest <= most;
     let heaviest = scales.vertices.undo(heaviest as f64);

@@ -56,7 +56,7 @@ impl Chameleon {
         Self { k: Some(k), ..self }.checked()
     }
 
-    /// Links each row to this many others. The default for n distinct rows is 2 ln n, at most 16, and under the
+    /// Links each row to this many others. The default for n distinct rows is 2 ln n, at most 18, and under the
     /// classic score 10.
     pub fn with_neighbors(self, neighbors: usize) -> Result<Self> {
         Self { neighbors: Some(neighbors), ..self }.checked()
@@ -125,7 +125,7 @@ impl Chameleon {
     pub(super) fn neighbors_for(&self, vertices: usize) -> usize {
         self.neighbors.unwrap_or(match self.score() {
             // A neighbour graph needs a multiple of ln n to hold its clusters together.
-            Score::Adaptive => ((2.0 * (vertices as f64).ln()).round() as usize).clamp(1, 16),
+            Score::Adaptive => ((2.0 * (vertices as f64).ln()).round() as usize).clamp(1, 18),
             Score::Classic => 10,
         })
     }

@@ -47,6 +47,14 @@ fn values_are_balanced_and_the_cut_is_in_similarities() {
 }
 
 #[test]
+fn no_cluster_falls_short() {
+    // The smallest cut would leave the far rows as a cluster of 60.
+    let rows = [blob(60, [50.0, 0.0], 1.0, 1), blob(1940, [0.0, 0.0], 1.0, 2)].concat();
+    let found = opossum(&euclidean(&rows), None, &Opossum::new(20).unwrap(), &Control::default()).unwrap();
+    assert!(found.labels.sizes().iter().all(|size| (95..=105).contains(size)), "{:?}", found.labels.sizes());
+}
+
+#[test]
 fn a_graph_balances_its_vertex_weights_as_values() {
     let by_values = Opossum::new(2).unwrap().with_balance(Balance::Values);
     let path = grid(4, 1).with_vertex_weights(vec![3.0, 1.0, 1.0, 1.0]).unwrap();

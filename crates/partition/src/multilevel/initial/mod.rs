@@ -39,8 +39,10 @@ pub(super) fn bisect_recursively(
     // Each of the bisections to come gets an equal share of the slack.
     let (counts, even) = ([k / 2, k - k / 2], net.total_weight() as f64 / k as f64);
     let slack = (limit as f64 - even).max(0.0) / f64::from(k.next_power_of_two().ilog2());
-    let halves =
-        Goal { limits: counts.map(|count| (count as f64 * (even + slack)).ceil() as Weight).to_vec() };
+    let halves = Goal {
+        limits: counts.map(|count| (count as f64 * (even + slack)).ceil() as Weight).to_vec(),
+        floor: 0,
+    };
     let solver = Solver { goal: &halves, search: Search::Rough, control };
     let sides = solver.descend(net, &halves, 0.0, seed)?.parts;
     if k == 2 {

@@ -37,13 +37,15 @@ pub(in crate::multilevel) struct Layout<'a> {
     pub(super) net: &'a Net<'a>,
     /// How much more each part may take; negative if it is overloaded.
     pub(super) rooms: Vec<Weight>,
+    /// How much weight each part can lose and stay at the floor; negative if it falls short.
+    pub(super) spares: Vec<Weight>,
     /// The number of vertices in each part.
     pub(super) sizes: Vec<u32>,
     pub(super) cost: Cost,
     pub(super) records: Vec<Record>,
     parts: Vec<u32>,
     /// Each vertex's place in `records`, or [`NONE`].
-    pub(super) slots: Vec<u32>,
+    slots: Vec<u32>,
     pool: Vec<Link>,
     /// The moves since [`Layout::keep`]: a slot and the part that it left.
     trail: Vec<(u32, u32)>,
@@ -94,11 +96,14 @@ impl<'a> Layout<'a> {
             rooms[part as usize] -= weight;
             sizes[part as usize] += 1;
         }
+        let spares: Vec<_> =
+            goal.limits.iter().zip(&rooms).map(|(limit, room)| limit - room - goal.floor).collect();
         let cost = Cost {
-            overload: rooms.iter().map(|&room| overload(room)).sum(),
+            shortfall: spares.iter().map(|&spare| deficit(spare)).sum(),
+            overload: rooms.iter().map(|&room| deficit(room)).sum(),
             cut: pool.iter().map(|link| link.weight).sum::<Weight>() / 2,
         };
-        Self { net, rooms, sizes, cost, records, parts, slots, pool, trail: Vec::new() }
+        Self { net, rooms, spares, sizes, cost, records, parts, slots, pool, trail: Vec::new() }
     }
 
     pub(super) fn into_solution(self) -> Solution {
@@ -110,6 +115,12 @@ impl<'a> Layout<'a> {
     #[inline]
     pub(super) fn links(&self, record: &Record) -> &[Link] {
         &self.pool[record.start..][..record.len as usize]
+    }
+
+    /// The edge weight from a vertex to another part.
+    #[inline]
+    pub(super) fn link_to(&self, record: &Record, part: u32) -> Weight {
+        self.links(record).iter().find(|link| link.part == part).map_or(0, |link| link.weight)
     }
 
     #[inline]
@@ -130,15 +141,22 @@ impl<'a> Layout<'a> {
         Some((best.weight - record.inside, best.part))
     }
 
-    /// Whether a vertex can move without emptying its part.
+    /// Whether a vertex can move without emptying its part or taking it below the floor.
     #[inline]
     pub(super) fn can_leave(&self, record: &Record) -> bool {
-        self.sizes[record.part as usize] > 1
+        self.sizes[record.part as usize] > 1 && self.weight(record) <= self.spares[record.part as usize]
+    }
+
+    /// Gives every vertex a record.
+    pub(super) fn track_all(&mut self) {
+        for vertex in 0..self.net.len() as u32 {
+            self.track(vertex);
+        }
     }
 
     /// A vertex's slot. One that has no record yet lies inside its part.
     #[inline]
-    pub(super) fn track(&mut self, vertex: u32) -> u32 {
+    fn track(&mut self, vertex: u32) -> u32 {
         if self.slots[vertex as usize] == NONE {
             self.slots[vertex as usize] = self.records.len() as u32;
             let (part, inside) = (self.parts[vertex as usize], self.net.strength(vertex));
@@ -177,8 +195,7 @@ impl<'a> Layout<'a> {
     #[inline]
     fn place(&mut self, slot: u32, to: u32, mut touched: impl FnMut(&Self, u32)) {
         let Record { vertex, part: from, inside, .. } = self.records[slot as usize];
-        let links = self.links(&self.records[slot as usize]);
-        let joined = links.iter().find(|link| link.part == to).map_or(0, |link| link.weight);
+        let joined = self.link_to(&self.records[slot as usize], to);
         if joined > 0 {
             self.unlink(slot, to, joined);
         }
@@ -191,8 +208,11 @@ impl<'a> Layout<'a> {
         let weight = self.net.weights[vertex as usize];
         for (part, change) in [(from, weight), (to, -weight)] {
             let room = &mut self.rooms[part as usize];
-            self.cost.overload += overload(*room + change) - overload(*room);
+            self.cost.overload += deficit(*room + change) - deficit(*room);
             *room += change;
+            let spare = &mut self.spares[part as usize];
+            self.cost.shortfall += deficit(*spare - change) - deficit(*spare);
+            *spare -= change;
         }
         self.sizes[from as usize] -= 1;
         self.sizes[to as usize] += 1;
@@ -247,6 +267,6 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn overload(room: Weight) -> Weight {
-    (-room).max(0)
+fn deficit(margin: Weight) -> Weight {
+    (-margin).max(0)
 }

@@ -14,13 +14,14 @@ pub(super) fn fill_empty_parts(layout: &mut Layout<'_>) {
     if empty.is_empty() {
         return;
     }
-    let mut slots: Vec<u32> = (0..layout.net.len() as u32).map(|vertex| layout.track(vertex)).collect();
+    layout.track_all();
+    let mut slots: Vec<u32> = (0..layout.records.len() as u32).collect();
     slots.sort_by_key(|&slot| {
         let record = &layout.records[slot as usize];
         (layout.rooms[record.part as usize] >= 0, record.inside)
     });
     for slot in slots {
-        if layout.can_leave(&layout.records[slot as usize])
+        if layout.sizes[layout.records[slot as usize].part as usize] > 1
             && let Some(part) = empty.pop()
         {
             layout.shift(slot, part, |_, _| {});
@@ -29,20 +30,19 @@ pub(super) fn fill_empty_parts(layout: &mut Layout<'_>) {
     layout.keep();
 }
 
-/// Moves vertices out of overloaded parts until none is left or no single move helps.
+/// Moves vertices out of overloaded parts and into those that fall short, for as long as single moves help.
 pub(super) fn rebalance(layout: &mut Layout<'_>) {
     shed(layout);
     if layout.cost.overload > 0 {
         // A part may have no border at all, or only heavy vertices there.
-        for vertex in 0..layout.net.len() as u32 {
-            layout.track(vertex);
-        }
+        layout.track_all();
         shed(layout);
     }
+    top_up(layout);
     layout.keep();
 }
 
-/// As [`rebalance`] from the tracked vertices alone, and the moves can be undone.
+/// Relieves overloaded parts of tracked vertices. The moves can be undone.
 pub(super) fn shed(layout: &mut Layout<'_>) {
     if layout.cost.overload == 0 {
         return;
@@ -79,14 +79,46 @@ pub(super) fn shed(layout: &mut Layout<'_>) {
 #[inline]
 fn way_out(layout: &Layout<'_>, record: &Record, roomiest: u32) -> Option<(i32, u32)> {
     let excess = -layout.rooms[record.part as usize];
-    if excess <= 0 || !layout.can_leave(record) {
+    if excess <= 0 || layout.sizes[record.part as usize] == 1 {
         return None;
     }
     let weight = layout.weight(record);
     let helps = (weight - layout.rooms[roomiest as usize]).max(0) < weight.min(excess);
     let nearby = layout.best_move(record, |part| weight <= layout.rooms[part as usize]);
     let (gain, to) = helps.then_some(nearby.unwrap_or((-record.inside, roomiest)))?;
+    Some((merit(gain, weight), to))
+}
+
+/// Grows each part that falls short from its neighbours, or where they have nothing to spare from anywhere.
+fn top_up(layout: &mut Layout<'_>) {
+    for part in 0..layout.spares.len() {
+        if layout.spares[part] >= 0 {
+            continue;
+        }
+        layout.track_all();
+        let offer = |layout: &Layout<'_>, slot: u32| {
+            let record = &layout.records[slot as usize];
+            let weight = layout.weight(record);
+            (layout.can_leave(record)
+                && (1..=layout.rooms[part]).contains(&weight)
+                && record.part as usize != part)
+                .then(|| (merit(layout.link_to(record, part as u32) - record.inside, weight), slot))
+        };
+        let mut queue: BinaryHeap<_> =
+            (0..layout.records.len() as u32).filter_map(|slot| offer(layout, slot)).collect();
+        while layout.spares[part] < 0
+            && let Some((_, slot)) = queue.pop()
+        {
+            if offer(layout, slot).is_some() {
+                layout.shift(slot, part as u32, |layout, other| queue.extend(offer(layout, other)));
+            }
+        }
+    }
+}
+
+/// A number that orders moves by their gain for each unit of weight.
+#[inline]
+fn merit(gain: Weight, weight: Weight) -> i32 {
     // The bits of a positive float order as it does.
-    let per_weight = (gain.abs() as f32 / weight as f32).to_bits() as i32;
-    Some((per_weight * gain.signum() as i32, to))
+    (gain.abs() as f32 / weight as f32).to_bits() as i32 * gain.signum() as i32
 }
