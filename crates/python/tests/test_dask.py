@@ -89,11 +89,13 @@ def test_knn(scheduler, rows, metric):
 
 def test_graph_methods_take_the_neighbours(scheduler, blobs):
     found = ryvas.dask.knn(dd.from_array(blobs, chunksize=170), 15)
-    for kind in [ryvas.JarvisPatrick, ryvas.SNN, ryvas.Leiden]:
-        assert_array_equal(
-            kind(n_neighbors=15, metric="precomputed").fit_predict(found),
-            kind(n_neighbors=15).fit_predict(blobs),
-        )
+    for estimator in [
+        ryvas.JarvisPatrick(15),
+        ryvas.SNN(15),
+        ryvas.Leiden(n_neighbors=15, weighting="jaccard"),
+    ]:
+        expected = estimator.fit_predict(blobs)
+        assert_array_equal(estimator.set_params(metric="precomputed").fit_predict(found), expected)
 
 
 def test_dedup(scheduler):
