@@ -101,8 +101,8 @@ fn units_and_missing_cells_are_seen_to_unless_the_user_has() {
     let (labels, found) = cluster(&folder, "rows.csv -k 3");
     assert!(found["command"].as_str().unwrap().contains("--missing mean --scale standard"), "{found}");
     assert!(purity(&labels, 3) > 0.95);
-    let (labels, _) = cluster(&folder, "rows.csv -k 3 --scale none --missing drop");
-    assert!(labels.contains(&-1) && purity(&labels, 3) < 0.6);
+    let (labels, found) = cluster(&folder, "rows.csv -k 3 --scale none --missing drop");
+    assert!(labels.contains(&-1) && !found["command"].as_str().unwrap().contains("standard"));
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub(super) struct Relief {
     pub(super) neighbors: Neighbors,
     pub(super) weights: Vec<f64>,
     pub(super) radii: Vec<Radii>,
-    /// How many times less the counts of rows vary than among random points; at least 1.
+    /// How many times less the counts of rows vary than among random points in the plane.
     pub(super) evenness: f64,
     /// The mean distance to the neighbours, which is least at a density peak.
     sparsity: Vec<f64>,
@@ -67,7 +67,9 @@ impl Relief {
             (0..count).into_par_iter().map(|point| relief.measure(point)).unzip();
         let has_few_copies = relief.weights.iter().filter(|&&weight| weight == 1.0).count() * 10 >= count * 9;
         if let Some(points) = search.space().coordinates().filter(|_| has_few_copies && count > AROUND) {
-            relief.evenness = relief.measure_evenness(points.width());
+            // On a line there is no way round any chance gap, so gaps must be far wider to count.
+            relief.evenness =
+                relief.measure_evenness(points.width()) / if points.width() == 1 { 4.0 } else { 1.0 };
         }
         Ok(relief)
     }

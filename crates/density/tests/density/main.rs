@@ -3,6 +3,7 @@
 mod hard_cases;
 mod hdbscan;
 mod neighborhoods;
+mod valleys;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

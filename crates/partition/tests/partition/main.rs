@@ -4,6 +4,8 @@
 mod chameleon;
 mod graphs;
 mod leiden;
+#[cfg(feature = "manifold")]
+mod manifold;
 #[cfg(feature = "rows")]
 mod opossum;
 mod partition;

@@ -76,7 +76,8 @@ pub(super) fn challenge(job: &Job<'_>, found: &Labels, terms: Terms) -> Result<O
             Ordering::Equal => {
                 Confusion::new(found, &fit.labels, Noise::Cluster)?.adjusted_rand() >= terms.agreement
             }
-            Ordering::Greater if given == 1 => doubt <= MOST_DOUBT,
+            // Groups can cross with no dip between them, but not on a line.
+            Ordering::Greater if given == 1 && rows.width() > 1 => doubt <= MOST_DOUBT,
             Ordering::Greater => are_parted(rows, &fit, found),
         };
         if wins || k == given {

@@ -51,13 +51,16 @@ pub(super) fn choose(
             ),
         });
     }
-    let (values, directions) = job.on_sample(TRIAL, survey)?.0;
+    let (sampled_values, directions) = job.on_sample(TRIAL, survey)?.0;
+    // A sample that is mostly copies of one row misses most of the others.
+    let values =
+        if sampled_values <= FEW_VALUES { Distinct::new(job.space()?).len() } else { sampled_values };
     let (width, is_mixed) =
         job.rows().map_or((usize::MAX, false), |(rows, _)| (rows.width(), matches!(rows, Rows::Mixed(_))));
     if k.is_none() && !job.is_group() && (2..=FEW_VALUES).contains(&values) && rows >= 3 * values {
         Ok(chooser.because(
             format!("the rows repeat only {values} values, and each is a cluster"),
-            chooser.medoids(values),
+            Valleys { k: Some(values), sample: None },
         ))
     } else if is_mixed {
         chooser.for_categories()
@@ -189,7 +192,7 @@ impl Chooser<'_, '_> {
 
     fn mixture(&mut self, rival: &Rival) -> Method {
         let reason = format!(
-            "{} Gaussians fit the rows, to within {:.2} nats each, and draw the best borders where groups overlap",
+            "but {} Gaussians fit the rows (misfit {:.2}), and a mixture draws better borders",
             rival.k,
             rival.misfit.max(0.0)
         );

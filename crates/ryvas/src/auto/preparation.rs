@@ -95,12 +95,12 @@ fn for_numbers<T: Real>(
     if recipe.metric.is_none()
         && is_untouched
         && rows.width() >= WIDE
-        && survey.negative_share > 0.25
+        && (0.4..=0.6).contains(&survey.negative_share)
         && !survey.are_components
     {
         recipe.metric = Some(Metric::Cosine);
         reasons.push(
-            "the rows are long and of both signs, as embeddings are, so their directions are compared".into(),
+            "the rows are long and as often negative as positive, as embeddings are, so their directions are compared".into(),
         );
     }
     (recipe.metric.unwrap_or(metric) == Metric::Cosine).then_some(Content::Embeddings)
