@@ -122,7 +122,10 @@ impl Case<'_> {
         if self.has("saved.model") {
             self.call(&["assign", self.input, "--model=saved.model"].map(String::from), "assigned.csv", 2)?;
         }
-        let recipe = ["run", "recipe.toml", self.input].map(String::from);
+        // With a tree of parts, the output also gives each row's part.
+        let tree = words.iter().map(String::as_str).filter(|word| word.starts_with("--tree"));
+        let recipe: Vec<_> =
+            ["run", "recipe.toml", self.input].into_iter().chain(tree).map(String::from).collect();
         if self.has("recipe.toml") || self.random.random_bool(0.3) && name != "index" {
             let again = output.replace("out.", "again.");
             let is_accepted = self.call(if self.has("recipe.toml") { &recipe } else { &words }, &again, 3)?;
