@@ -23,6 +23,9 @@ use crate::parallel::try_map;
 use crate::source::Source;
 use crate::{Format, Input, ReadOptions};
 
+/// How much of a file is handed back behind each page header: more than a few pages.
+const TRAIL: usize = 16 << 20;
+
 type Reader = SerializedFileReader<Source>;
 
 pub(crate) fn read(source: Source, options: &ReadOptions) -> Result<Input> {
@@ -124,6 +127,9 @@ impl ChunkReader for Source {
     type T = Cursor<Self>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        // Skipping a page reads only its header, but that may map megabytes around it.
+        let behind = (start as usize).min(<[u8]>::len(self));
+        self.release(behind.saturating_sub(TRAIL)..behind);
         let mut cursor = Cursor::new(self.clone());
         cursor.set_position(start);
         Ok(cursor)
