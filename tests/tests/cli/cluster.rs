@@ -80,6 +80,21 @@ fn noise_and_one_gaussian_have_no_clusters() {
 }
 
 #[test]
+fn a_small_group_far_from_a_large_one_is_found() {
+    let folder = folder();
+    for width in [4, 30] {
+        generate(&folder, 200, width, |row, _, _, normal| {
+            (normal + if row % 10 == 9 { 6.0 } else { 0.0 }).to_string()
+        });
+        assert_eq!(
+            cluster(&folder, "rows.csv").0,
+            [0, 0, 0, 0, 0, 0, 0, 0, 0, 1].repeat(20),
+            "{width} columns"
+        );
+    }
+}
+
+#[test]
 fn overlapping_gaussians_get_a_mixture() {
     let folder = folder();
     generate(&folder, 1000, 2, |row, column, _, normal| {

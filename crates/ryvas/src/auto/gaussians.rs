@@ -50,7 +50,7 @@ pub(super) struct Terms {
 }
 
 /// A mixture wins if it fits the rows, and either agrees with `found` or costs less with another number of
-/// components. Those that it adds must be distinct.
+/// components. Those that it adds must be distinct, and it drops none while all are.
 pub(super) fn challenge(job: &Job<'_>, found: &Labels, terms: Terms) -> Result<Option<Rival>> {
     if !suit(job) || job.len() < 4 {
         return Ok(None);
@@ -60,7 +60,7 @@ pub(super) fn challenge(job: &Job<'_>, found: &Labels, terms: Terms) -> Result<O
     let (count, least_size) = (job.len() as f64, rows.width() + 2);
     let fewer = (given.saturating_sub(MOST_CHANGE).max(2)..given).filter(|_| terms.may_drop);
     let more = (given + 1..=given + MOST_CHANGE).filter(|_| terms.may_add);
-    let (mut best, mut least_cost) = (None, f64::INFINITY);
+    let (mut best, mut least_cost, mut are_firm) = (None, f64::INFINITY, false);
     for k in [given].into_iter().chain(fewer).chain(more).filter(|k| k * least_size <= job.len()) {
         let fit = gmm(rows, None, &Gmm::new(k)?.with_seed(job.seed), &control)?;
         let (misfit, doubt) = (log_density - fit.log_likelihood / count, doubt(&fit));
@@ -72,7 +72,7 @@ pub(super) fn challenge(job: &Job<'_>, found: &Labels, terms: Terms) -> Result<O
         let is_whole = fit.labels.clusters() == k && fit.labels.sizes()[k - 1] >= least_size;
         let wins = match k.cmp(&given) {
             _ if k == 1 || misfit > MOST_MISFIT || !is_whole || cost >= least_cost => false,
-            Ordering::Less => true,
+            Ordering::Less => !are_firm,
             Ordering::Equal => {
                 Confusion::new(found, &fit.labels, Noise::Cluster)?.adjusted_rand() >= terms.agreement
             }
@@ -80,6 +80,9 @@ pub(super) fn challenge(job: &Job<'_>, found: &Labels, terms: Terms) -> Result<O
             Ordering::Greater if given == 1 && rows.width() > 1 => doubt <= MOST_DOUBT,
             Ordering::Greater => are_parted(rows, &fit, found),
         };
+        if k == given && terms.may_drop {
+            are_firm = are_parted(rows, &fit, &Labels::renumber(vec![0; job.len()]).0);
+        }
         if wins || k == given {
             (best, least_cost) = (wins.then_some(Rival { k, misfit }), cost);
         }

@@ -172,6 +172,13 @@ impl Chooser<'_, '_> {
         let contrast =
             if self.k.is_none() { self.job.on_sample(TRIAL, chance::best_layout)?.0 } else { None };
         if contrast.as_ref().is_some_and(|contrast| !contrast.is_clear()) {
+            // Two groups far apart have the spread of one long cloud, which is as easy to cut in two.
+            let is_dense = matches!(self.job.rows(), Ok((Rows::Dense32(_) | Rows::Dense64(_), _)));
+            if is_dense && self.job.on_sample(TRIAL, |job| Valleys::find(None, job))?.0.labels.clusters() > 1
+            {
+                let valleys = Valleys { k: None, sample: self.sample(SAMPLE) };
+                return Ok(self.because("but clear gaps part them, which say more than the layout", valleys));
+            }
             manifold.k = Some(1);
         }
         if gaussians::suit(self.job) {
