@@ -16,6 +16,9 @@ pub(crate) struct SharedGraph<'a> {
     pub(crate) neighbors: usize,
 }
 
+/// A vertex's neighbours, each with a number that is less the nearer it is.
+type Nearness = Vec<(u32, f64)>;
+
 enum Edges<'a> {
     Listed { lists: Neighbors, counts: Vec<u32> },
     Counted(Graph<'a>),
@@ -89,10 +92,7 @@ impl<'a> SharedGraph<'a> {
     }
 
     /// The edges of at least `min_shared`. More in common is nearer; among equals, the nearer neighbour comes first.
-    pub(crate) fn strong_edges(
-        &self,
-        min_shared: usize,
-    ) -> Listed<impl Fn(usize, &mut Vec<(u32, f64)>) + Sync> {
+    pub(crate) fn strong_edges(&self, min_shared: usize) -> Listed<impl Fn(usize, &mut Nearness) + Sync> {
         Listed::new(self.vertices(), move |vertex, edges| match &self.edges {
             Edges::Listed { lists, counts } => {
                 let counted = lists.of(vertex).iter().zip(&counts[vertex * lists.k()..]);

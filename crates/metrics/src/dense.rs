@@ -140,19 +140,39 @@ impl StripKernel for DenseSpace<'_> {
 
 #[inline(always)]
 fn strip_keys<S: Simd>(simd: S, norm: Norm, row: &[f64], strip: &[Cells<f64>]) -> Lanes<S> {
-    let lanes = if row.len() <= NARROW { 1 } else { 8 };
-    let mut keys: Lanes<S> = [f64x8::splat(simd, 0.0); _];
-    for lane in 0..lanes {
-        let (mut partial, mut column): (Lanes<S>, _) = ([f64x8::splat(simd, 0.0); _], lane);
-        while column < row.len() {
-            for (key, cells) in partial.iter_mut().zip(&strip[column].0) {
-                *key = norm.fold_lanes(*key, f64x8::load_array_ref(simd, cells) - row[column]);
+    let (strip, stride) = (&strip[..row.len()], if row.len() <= NARROW { 1 } else { 8 });
+    let mut keys = fold_columns(simd, norm, row, strip, 0, stride);
+    if stride > 1 {
+        for first in 1..8 {
+            for (key, partial) in keys.iter_mut().zip(fold_columns(simd, norm, row, strip, first, 8)) {
+                *key = norm.combine_lanes(*key, partial);
             }
-            column += lanes;
         }
-        for (key, partial) in keys.iter_mut().zip(partial) {
-            *key = norm.combine_lanes(*key, partial);
+    }
+    keys
+}
+
+/// The keys over the columns from `first` in steps of `stride`.
+#[inline(always)]
+fn fold_columns<S: Simd>(
+    simd: S,
+    norm: Norm,
+    row: &[f64],
+    strip: &[Cells<f64>],
+    first: usize,
+    stride: usize,
+) -> Lanes<S> {
+    // Adding to −0 changes nothing, so the compiler leaves out the first additions.
+    let zero = if matches!(norm, Norm::Squares | Norm::Magnitudes) { -0.0 } else { 0.0 };
+    let (mut keys, mut column): (Lanes<S>, _) = ([f64x8::splat(simd, zero); _], first + stride);
+    for (key, cells) in keys.iter_mut().zip(&strip[first].0) {
+        *key = norm.fold_lanes(*key, f64x8::load_array_ref(simd, cells) - row[first]);
+    }
+    while column < row.len() {
+        for (key, cells) in keys.iter_mut().zip(&strip[column].0) {
+            *key = norm.fold_lanes(*key, f64x8::load_array_ref(simd, cells) - row[column]);
         }
+        column += stride;
     }
     keys
 }

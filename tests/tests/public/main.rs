@@ -3,6 +3,7 @@
 
 mod auto;
 mod centroid;
+mod density;
 mod io;
 mod linalg;
 mod linkage;
