@@ -180,7 +180,7 @@ impl<'a> Input<'a> {
     }
 
     /// Passes the input to `each` in runs of about `rows` rows, with the number of each run's first row, so that
-    /// a large table or text is never parsed all at once. Rows that are mapped or in memory come as one run.
+    /// many texts are never counted all at once. Any other input comes as one run.
     pub(crate) fn for_each_batch(
         &self,
         rows: usize,

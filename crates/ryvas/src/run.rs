@@ -108,6 +108,7 @@ impl Prepared<'_> {
             let more = count(notices.len() - 4, "more notice");
             notices.splice(4.., [format!("and {more} on other groups")]);
         }
+        whole.summary.facts = Group::totals(&groups);
         (whole.summary.groups, whole.summary.notices) = (groups, notices);
         Ok((whole, assigners))
     }

@@ -148,7 +148,7 @@ fn within_refines_the_given_groups_however_small() {
     }
     let neighbors = folder.run("knn t.csv --within g --neighbors 3");
     assert_eq!(neighbors.column("target")[..5], ["2", "4", "3", "5", "6"]);
-    folder.run("graph t.csv --within g --neighbors 3").says(&["edges"]);
+    assert_eq!(summary(&folder, "graph t.csv --within g --neighbors 3")["edges"], 3 + 6);
 }
 
 #[test]

@@ -76,6 +76,37 @@ pub struct Group {
     pub facts: Map<String, Value>,
 }
 
+/// The figures whose sum over groups is that of the whole.
+const ADDITIVE: [&str; 10] = [
+    "squared_error",
+    "loss",
+    "log_likelihood",
+    "cut",
+    "core_rows",
+    "noise_attached",
+    "edges",
+    "duplicate_groups",
+    "kept",
+    "duplicates",
+];
+
+impl Group {
+    /// The figures of all `groups` together: sums, and the lowest recall.
+    pub(crate) fn totals(groups: &[Self]) -> Map<String, Value> {
+        let all = |name: &'static str| groups.iter().filter_map(move |group| group.facts.get(name));
+        let sum = |name| match all(name).all(Value::is_u64) {
+            true => Value::from(all(name).filter_map(Value::as_u64).sum::<u64>()),
+            false => all(name).filter_map(Value::as_f64).sum::<f64>().into(),
+        };
+        let sums = ADDITIVE
+            .into_iter()
+            .filter(|name| all(name).next().is_some())
+            .map(|name| (name.into(), sum(name)));
+        let recall = all("recall").filter_map(Value::as_f64).reduce(f64::min);
+        sums.chain(recall.map(|recall| ("recall".into(), recall.into()))).collect()
+    }
+}
+
 /// How many clusters, columns or groups a line names.
 const SHOWN: usize = 12;
 
