@@ -170,7 +170,9 @@ impl Moments {
             0.0 if means.len() == 1 => 1.0,
             greatest @ 1e-250.. => greatest,
             _ => {
-                return Err(Error::input("the rows differ too little to be squared; scale the columns first"));
+                return Err(Error::input(
+                    "the rows differ too little to be squared; scale the columns first",
+                ));
             }
         };
         Ok(variances

@@ -6,7 +6,7 @@ use crate::numbers;
 #[test]
 fn the_rounded_screen_brackets_every_pair_tightly() {
     for (width, offset, unit) in [(3, 0.0, 1.0), (50, 1e5, 1.0), (130, 0.0, 1e-40)] {
-        let far_group = |at: usize| if at / width % 2 == 0 { offset } else { 0.0 };
+        let far_group = |at: usize| if (at / width).is_multiple_of(2) { offset } else { 0.0 };
         let values: Vec<f64> = numbers(700, width, 3)
             .iter()
             .enumerate()
