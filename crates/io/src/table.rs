@@ -282,6 +282,24 @@ impl Table {
         }
     }
 
+    /// Delimited text as consecutive tables of at least `rows` rows each but the last, which share the file and
+    /// still name its lines. A table that holds its cells in memory gives none.
+    pub fn batches(&self, rows: usize) -> Vec<Self> {
+        if self.delimited.is_none() || !self.stored.is_empty() {
+            return Vec::new();
+        }
+        let mut runs: Vec<Vec<Block>> = Vec::new();
+        for block in &self.blocks {
+            let (len, bytes) = (block.rows.len(), block.bytes.clone());
+            match runs.last_mut().map(|run| (run[run.len() - 1].rows.end, run)) {
+                Some((end, run)) if end < rows => run.push(Block { rows: end..end + len, bytes }),
+                _ => runs.push(vec![Block { rows: 0..len, bytes }]),
+            }
+        }
+        let empty = Self { blocks: Vec::new(), ..self.clone() };
+        runs.into_iter().map(|blocks| Self { blocks, ..empty.clone() }).collect()
+    }
+
     /// The cells of the first rows, as text.
     pub fn head(&self, rows: usize) -> Result<Vec<Vec<String>>> {
         let mut head = Vec::new();

@@ -180,7 +180,7 @@ impl<'a> Input<'a> {
     }
 
     /// Passes the input to `each` in runs of about `rows` rows, with the number of each run's first row, so that
-    /// many texts are never counted all at once. Any other input comes as one run.
+    /// many texts, or the cells of a long text file, are never all parsed at once. Any other input is one run.
     pub(crate) fn for_each_batch(
         &self,
         rows: usize,
@@ -202,6 +202,10 @@ impl<'a> Input<'a> {
                 }
                 Ok(())
             }
+            (Data::Table, Some(table)) if self.len() > rows => match table.batches(rows) {
+                batches if batches.is_empty() => each(0, self),
+                batches => batches.into_iter().try_for_each(|batch| pass(batch.into())),
+            },
             _ => each(0, self),
         }
     }
