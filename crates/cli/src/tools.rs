@@ -58,6 +58,7 @@ impl Run {
 }
 
 #[derive(Args)]
+#[group(skip)]
 pub(crate) struct Cut {
     /// A tree that --tree wrote, or SciPy's linkage matrix
     #[arg(value_name = "TREE")]
