@@ -167,10 +167,13 @@ def test_a_forked_child_works(blobs):
 
 
 def test_another_thread_can_interrupt_a_long_job():
-    rows = np.random.default_rng(0).random((400_000, 40), np.float32)
+    rows = np.random.default_rng(0).random((150_000, 40), np.float32)
+    # A process that was started in the background ignores interrupts.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer only fires if the job has released the GIL. Left alone, the job takes minutes.
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     started = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
         ryvas.knn(rows, 5, metric="minkowski:3", n_jobs=1)
-    assert time.monotonic() - started < 30
+    signal.signal(signal.SIGINT, earlier)
+    assert time.monotonic() - started < 20
