@@ -121,7 +121,7 @@ def memory():
     """Inputs of 4 GB, on two workers of 500 MB."""
     with workers(2, "500MB"):
         print(
-            f"dedup {timed(lambda: ryvas.dask.dedup(texts(134, 5000, 1000)).max().compute()):.0f} s",
+            f"dedup {timed(lambda: ryvas.dask.dedup(texts(268, 2500, 1000)).max().compute()):.0f} s",
             flush=True,
         )
         rows = points(500, 500_000, 2)

@@ -71,7 +71,8 @@ class DBSCAN(_density.DBSCAN):
         step = max(parts.starts[-1] // (SAMPLE_FOR_A_CELL * count), 1)
         cells = delayed(_divide)(
             [delayed(_sample)(block, measure, step) for block in parts.blocks], count
-        ).persist()
+        ).compute()
+        cells = delayed(cells, traverse=False)
 
         weights = parts.weights(sample_weight)
         spread = [

@@ -81,7 +81,10 @@ def _typed(frame: pd.DataFrame, meta: pd.DataFrame) -> pd.DataFrame:
 
 def persisted(tasks: Sequence[Any]) -> list[Any]:
     """The results of `tasks`, kept on the workers, which write to disk what does not fit."""
-    return list(dask.persist(*tasks))
+    results = list(dask.persist(*tasks))
+    # Were the next stage submitted at once, the input that both read would be kept until then.
+    dask.compute(*map(delayed(id), results))
+    return results
 
 
 def number_by_size(sizes: Any, firsts: Any) -> Any:
