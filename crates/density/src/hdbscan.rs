@@ -28,6 +28,9 @@ pub struct Hdbscan {
     min_size: Option<usize>,
     min_points: Option<usize>,
     select: Select,
+    eps: f64,
+    max_size: Option<usize>,
+    allow_single: bool,
 }
 
 ryvas_core::checked_serde!(Hdbscan);
@@ -54,7 +57,24 @@ impl Hdbscan {
         Self { select, ..self }
     }
 
+    /// Keeps together the clusters that would part below this distance.
+    pub fn with_eps(self, eps: f64) -> Result<Self> {
+        Self { eps, ..self }.checked()
+    }
+
+    /// Passes over clusters of more rows than this when selecting by mass.
+    pub fn with_max_size(self, max_size: usize) -> Result<Self> {
+        Self { max_size: Some(max_size), ..self }.checked()
+    }
+
+    /// Lets the whole input compete as a cluster. It then holds the rows that stay to its end, or down to `eps`.
+    pub fn with_allow_single(self, allow_single: bool) -> Self {
+        Self { allow_single, ..self }
+    }
+
     fn checked(self) -> Result<Self> {
+        require((0.0..f64::INFINITY).contains(&self.eps), "eps", "must be a number of at least 0")?;
+        require(self.max_size != Some(0), "max_size", "must be at least 1")?;
         require(self.min_size.is_none_or(|size| size >= 2), "min_size", "must be at least 2")?;
         require(self.min_points != Some(0), "min_points", "must be at least 1")?;
         Ok(self)
@@ -92,7 +112,7 @@ impl HdbscanClusters {
 
 /// HDBSCAN. Merges at equal height are taken together, so the result does not depend on the order of the rows.
 ///
-/// The whole input is never a cluster, unless all its rows are identical. A row's weight counts as copies.
+/// The whole input is no cluster, unless that is allowed or all rows are identical. A row's weight counts as copies.
 pub fn hdbscan<'a>(
     input: impl Into<Proximity<'a>>,
     weights: Option<&[f64]>,
@@ -120,13 +140,15 @@ pub fn hdbscan_from_tree(
     control.check()?;
     let are_identical = tree.edges().len() + 1 == tree.vertices()
         && tree.edges().last().is_some_and(|edge| edge.weight == 0.0);
-    let owners = if are_identical { vec![Some(0)] } else { condensed.select(parameters.select) };
+    let owners = if are_identical { vec![Some(0)] } else { condensed.select(parameters) };
+    // The root has no start, before which rows would be noise.
+    let root_start = if parameters.eps > 0.0 { parameters.eps } else { condensed.clusters[0].end };
     let deepest = condensed.deepest_heights();
     // A ratio of two densities, from the heights that are their inverses.
     let ratio = |height: f64, peak: f64| if height <= peak { 1.0 } else { peak / height };
     let (mut groups, mut strength, mut outlier_score) = (Vec::new(), Vec::new(), Vec::new());
     for exit in &condensed.exits {
-        let owner = owners[exit.cluster as usize];
+        let owner = owners[exit.cluster as usize].filter(|&owner| owner > 0 || exit.height <= root_start);
         groups.push(owner.map_or(NOISE, |owner| owner as i32));
         strength.push(owner.map_or(0.0, |owner| ratio(exit.height, condensed.clusters[owner as usize].end)));
         let is_unconnected = exit.height.is_infinite();

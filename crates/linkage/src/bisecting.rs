@@ -2,13 +2,11 @@
 
 use rayon::prelude::*;
 use ryvas_centroid::two_means;
-use ryvas_core::{Control, DEFAULT_SEED, Dendrogram, Error, Real, Result, Rows, match_numeric};
+use ryvas_core::{Control, DEFAULT_SEED, Dendrogram, Dense, Error, Real, Result, Rows, Sparse};
+use ryvas_core::{match_numeric, require};
 use ryvas_metrics::{Metric, Space};
 
 use crate::agglomerate::{LEAST_WEIGHT, check_weights};
-use crate::history::History;
-use crate::outer_join::outer_join;
-use crate::rule::{Linkage, Summary, Union, ward_factor};
 
 /// The parameters of [`bisecting`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,106 +43,178 @@ pub fn bisecting(
     params: &Bisecting,
     control: &Control,
 ) -> Result<Dendrogram> {
-    let (rows, is_spherical) = match space.content() {
-        Some((rows, metric @ (Metric::Euclidean | Metric::Cosine))) => (rows, metric == Metric::Cosine),
-        _ => {
-            return Err(Error::parameter(
-                "metric",
-                "must be euclidean or cosine, of rows, for bisecting; average linkage takes any distances",
-            ));
-        }
+    Ok(bisecting_top(space, usize::MAX, weights, params, control)?.0)
+}
+
+/// The top of the tree of [`bisecting`], down to at most `leaves` groups of rows, and each row's leaf.
+pub fn bisecting_top(
+    space: &dyn Space,
+    leaves: usize,
+    weights: Option<&[f64]>,
+    params: &Bisecting,
+    control: &Control,
+) -> Result<(Dendrogram, Vec<u32>)> {
+    let Some((rows, metric @ (Metric::Euclidean | Metric::Cosine))) = space.content() else {
+        let problem =
+            "must be euclidean or cosine, of rows, for bisecting; average linkage takes any distances";
+        return Err(Error::parameter("metric", problem));
     };
+    require(leaves > 0, "k", "must be at least 1")?;
     check_weights(weights, rows.len(), LEAST_WEIGHT)?;
-    let stage = control.stage("splitting clusters", rows.len());
-    let (mut nodes, mut level) = (Vec::new(), vec![(0..rows.len() as u32).collect::<Vec<_>>()]);
-    // How a cluster splits does not depend on the others, so a whole level is split at once.
-    while !level.is_empty() {
-        let split = |members: &Vec<u32>| match members.len() {
-            ..=2 => Ok(None),
-            _ => two_means(rows, members, weights, is_spherical, params.seed, control),
-        };
-        let halves: Vec<_> = level.par_iter().with_max_len(16).map(split).collect::<Result<_>>()?;
-        let next_level = nodes.len() + level.len();
-        for (members, halves) in std::mem::take(&mut level).into_iter().zip(halves) {
-            stage.advance(if halves.is_none() { members.len() } else { 0 })?;
-            nodes.push(if halves.is_none() {
-                Node::Whole(members)
-            } else {
-                Node::Split(next_level + level.len())
-            });
-            level.extend(halves.into_iter().flatten());
-        }
+    if rows.is_empty() {
+        return Err(Error::input("a tree needs at least one row"));
     }
-    let mut history = History::new(rows.len());
-    let single = |row: u32| {
-        Part::of_row(rows, row, weights.map_or(1.0, |weights| weights[row as usize]), is_spherical)
-    };
-    let mut parts: Vec<Part> = Vec::new();
-    for node in children_first(&nodes) {
-        let join = |a: Part, b| a.join(b, &mut history);
-        let whole = match node {
-            Node::Whole(members) => members.iter().map(|&row| single(row)).reduce(join),
-            Node::Split(_) => parts.drain(parts.len() - 2..).reduce(join),
-        };
-        parts.extend(whole);
-    }
-    history.sorted(|error| (2.0 * error).sqrt())
+    let splitter = Splitter { rows, weights, is_spherical: metric == Metric::Cosine, seed: params.seed };
+    let splits = leaves.min(rows.len()) - 1;
+    assemble(&splitter.grow(splits, control)?, splits, rows.len())
 }
 
-enum Node {
-    /// Rows that leave no choice: at most two, or all alike.
-    Whole(Vec<u32>),
+struct Node {
+    error: f64,
+    /// Its rows, until it is split.
+    members: Vec<u32>,
     /// The first of its two children, which are consecutive.
-    Split(usize),
+    child: Option<usize>,
 }
 
-fn children_first(nodes: &[Node]) -> impl Iterator<Item = &Node> {
-    let (mut order, mut pending) = (Vec::with_capacity(nodes.len()), vec![0]);
-    while let Some(node) = pending.pop() {
-        order.push(&nodes[node]);
-        if let Node::Split(child) = nodes[node] {
-            pending.extend([child, child + 1]);
+struct Splitter<'a> {
+    rows: &'a Rows<'a>,
+    weights: Option<&'a [f64]>,
+    is_spherical: bool,
+    seed: u64,
+}
+
+impl Splitter<'_> {
+    /// Level after level, splits each cluster whose error may be among the `splits` greatest.
+    ///
+    /// How a cluster splits does not depend on the others, so a whole level is split at once.
+    fn grow(&self, splits: usize, control: &Control) -> Result<Vec<Node>> {
+        let stage = control.stage("splitting clusters", splits);
+        let mut nodes = vec![self.node((0..self.rows.len() as u32).collect(), f64::INFINITY)];
+        let (mut level, mut greatest, mut made) = (0..usize::from(splits > 0), Vec::new(), 0);
+        while !level.is_empty() {
+            let mut open: Vec<usize> = level.filter(|&at| nodes[at].members.len() > 1).collect();
+            greatest.extend(open.iter().map(|&at| nodes[at].error));
+            if greatest.len() > splits {
+                let least = *greatest.select_nth_unstable_by(splits - 1, |a, b| b.total_cmp(a)).1;
+                greatest.truncate(splits);
+                // Of equal errors the earlier node goes first, so a level needs no more than `splits` of them.
+                let mut ties = 0..splits;
+                open.retain(|&at| {
+                    nodes[at].error > least || nodes[at].error == least && ties.next().is_some()
+                });
+            }
+            let halves = open.par_iter().with_max_len(16).map(|&at| self.split(&nodes[at], control));
+            let (halves, first) = (halves.collect::<Result<Vec<_>>>()?, nodes.len());
+            for (&at, halves) in open.iter().zip(halves) {
+                nodes[at] = Node { members: Vec::new(), child: Some(nodes.len()), ..nodes[at] };
+                nodes.extend(halves);
+            }
+            stage.advance(open.len().min(splits.saturating_sub(made)))?;
+            (level, made) = (first..nodes.len(), made + open.len());
         }
+        Ok(nodes)
     }
-    order.into_iter().rev()
-}
 
-/// A subtree whose squared error is known.
-struct Part {
-    cluster: u32,
-    summary: Summary,
-    /// The cells of its mean, by rising column.
-    mean: Vec<(u32, f64)>,
-}
+    fn split(&self, Node { members, error, .. }: &Node, control: &Control) -> Result<[Node; 2]> {
+        let found = match members.len() > 2 && *error > 0.0 {
+            true => two_means(self.rows, members, self.weights, self.is_spherical, self.seed, control)?,
+            false => None,
+        };
+        let (first, second) = members.split_at(members.len() / 2);
+        Ok(found.unwrap_or_else(|| [first.into(), second.into()]).map(|half| self.node(half, *error)))
+    }
 
-impl Part {
-    fn of_row(rows: &Rows, row: u32, weight: f64, is_spherical: bool) -> Self {
-        let mut mean: Vec<(u32, f64)> = match_numeric!(
-            rows,
-            dense => (0..).zip(dense.row(row as usize).iter().map(|value| value.to_f64())).collect(),
-            sparse => {
-                let (columns, values) = sparse.row(row as usize);
-                columns.iter().copied().zip(values.iter().map(|value| value.to_f64())).collect()
-            },
-            _ => Vec::new(),
+    /// Rounding may not put a node above its parent, whose error is `most`.
+    fn node(&self, members: Vec<u32>, most: f64) -> Node {
+        let error = match_numeric!(
+            self.rows,
+            dense => self.dense_error(dense, &members),
+            sparse => self.sparse_error(sparse, &members),
+            _ => 0.0,
         );
-        if is_spherical {
-            let length = mean.iter().map(|(_, value)| value * value).sum::<f64>().sqrt();
-            mean.iter_mut().for_each(|(_, value)| *value /= length.max(f64::MIN_POSITIVE));
-        }
-        Self { cluster: row, summary: Summary::point(weight), mean }
+        Node { error: error.min(most), members, child: None }
     }
 
-    fn join(self, other: Self, history: &mut History) -> Self {
-        let cells = outer_join(&self.mean, &other.mean, 0.0);
-        let squares: f64 = cells.iter().map(|(_, [a, b])| (a - b) * (a - b)).sum();
-        let parts = [self.summary, other.summary];
-        let union = Union::new(Linkage::Ward, parts, ward_factor(parts[0].size, parts[1].size) * squares);
-        let mean = cells.iter().map(|&(column, [a, b])| (column, a + union.shares[1] * (b - a))).collect();
-        Self {
-            cluster: history.push(self.cluster, other.cluster, union.whole.within),
-            summary: union.whole,
-            mean,
-        }
+    /// A row's weight, and what takes its values to their place.
+    fn weight_and_factor<T: Real>(&self, row: u32, values: &[T]) -> (f64, f64) {
+        let length = || values.iter().map(|value| value.to_f64().powi(2)).sum::<f64>().sqrt();
+        let factor = if self.is_spherical { length().max(f64::MIN_POSITIVE).recip() } else { 1.0 };
+        (self.weights.map_or(1.0, |weights| weights[row as usize]), factor)
     }
+
+    fn dense_error<T: Real>(&self, rows: &Dense<'_, T>, members: &[u32]) -> f64 {
+        let (mut total, mut columns) = (0.0, vec![Moments::default(); rows.width()]);
+        for (&row, values) in members.iter().map(|row| (row, rows.row(*row as usize))) {
+            let (weight, factor) = self.weight_and_factor(row, values);
+            total += weight;
+            let share = weight / total;
+            for (column, value) in columns.iter_mut().zip(values) {
+                column.add(value.to_f64() * factor, weight, share);
+            }
+        }
+        columns.iter().map(|column| column.squares).sum()
+    }
+
+    fn sparse_error<T: Real>(&self, rows: &Sparse<'_, T>, members: &[u32]) -> f64 {
+        let (mut total, mut cells) = (0.0, Vec::new());
+        for (&row, (columns, values)) in members.iter().map(|row| (row, rows.row(*row as usize))) {
+            let (weight, factor) = self.weight_and_factor(row, values);
+            total += weight;
+            cells
+                .extend(columns.iter().zip(values).map(|(&at, value)| (at, value.to_f64() * factor, weight)));
+        }
+        cells.sort_by_key(|cell| cell.0);
+        let of_column = |cells: &[(u32, f64, f64)]| {
+            let (mut stored, mut column) = (0.0, Moments::default());
+            for &(_, value, weight) in cells {
+                stored += weight;
+                column.add(value, weight, weight / stored);
+            }
+            column.add(0.0, total - stored, (total - stored) / total);
+            column.squares
+        };
+        cells.chunk_by(|a, b| a.0 == b.0).map(of_column).sum()
+    }
+}
+
+/// A running mean, and the weighted squares around it.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    mean: f64,
+    squares: f64,
+}
+
+impl Moments {
+    /// `share` is `weight` over all the weight so far.
+    #[inline]
+    fn add(&mut self, value: f64, weight: f64, share: f64) {
+        let offset = value - self.mean;
+        self.mean += share * offset;
+        self.squares += weight * (1.0 - share) * offset * offset;
+    }
+}
+
+/// The tree of the `splits` greatest errors. Its leaves are numbered by their first rows.
+fn assemble(nodes: &[Node], splits: usize, rows: usize) -> Result<(Dendrogram, Vec<u32>)> {
+    let mut made: Vec<(usize, usize)> =
+        nodes.iter().enumerate().filter_map(|(at, node)| Some((at, node.child?))).collect();
+    made.par_sort_by(|a, b| nodes[b.0].error.total_cmp(&nodes[a.0].error));
+    // Each node stands for itself, unless a split above it is undone.
+    let mut owners: Vec<usize> = (0..nodes.len()).collect();
+    for (at, child) in made.drain(splits..) {
+        (owners[child], owners[child + 1]) = (owners[at], owners[at]);
+    }
+    let mut owner_of_row = vec![0; rows];
+    for (node, &owner) in nodes.iter().zip(&owners) {
+        node.members.iter().for_each(|&row| owner_of_row[row as usize] = owner);
+    }
+    let (mut numbers, mut unused) = (vec![None; nodes.len()], 0..);
+    let mut number = |node: usize| *numbers[node].get_or_insert_with(|| unused.next().unwrap_or(0));
+    let leaf_of_row = owner_of_row.into_iter().map(&mut number).collect();
+    let merges = made.iter().rev().map(|&(at, child)| {
+        number(at);
+        (number(child), number(child + 1), (2.0 * nodes[at].error).sqrt())
+    });
+    Ok((Dendrogram::from_merges(splits + 1, merges)?, leaf_of_row))
 }

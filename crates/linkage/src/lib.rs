@@ -28,13 +28,14 @@ mod matrix;
 mod members;
 mod nearby;
 mod outer_join;
+
 mod rock;
 mod rounds;
 mod rule;
 mod screened;
 
 pub use agglomerate::linkage;
-pub use bisecting::{Bisecting, bisecting};
+pub use bisecting::{Bisecting, bisecting, bisecting_top};
 pub use diagnostics::{cophenetic_correlation, merge_distance};
 pub use divisive::divisive_mst;
 pub use edges::graph_linkage;

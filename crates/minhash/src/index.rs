@@ -4,14 +4,16 @@ mod build;
 mod layout;
 mod pages;
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 
 pub use build::{Description, build_index};
 use ryvas_core::{Error, Result};
 
-use self::layout::{Layout, name_value};
+use self::layout::{Layout, Level, name_value};
 use self::pages::{PAGE_WORDS, Pages, damaged};
 use crate::fingerprint::{best_first, check_query};
 use crate::{EMPTY, Match, MinHash, estimate};
@@ -26,14 +28,19 @@ pub struct Index {
     path: PathBuf,
     file: File,
     layout: Layout,
+    /// The pages above the tables' entries that queries have read, by number.
+    guides: RwLock<HashMap<u64, Vec<u64>>>,
 }
+
+/// 16 MiB of pages.
+const MOST_GUIDES: usize = 1 << 14;
 
 impl Index {
     /// Reads the header. Fails on another kind of file, another version or a wrong length.
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| fault(path, error))?;
         let layout = Layout::read(&file).map_err(|error| fault(path, error))?;
-        Ok(Self { path: path.into(), file, layout })
+        Ok(Self { path: path.into(), file, layout, guides: RwLock::default() })
     }
 
     /// The number of rows.
@@ -131,20 +138,34 @@ impl Index {
     fn rows_with(&self, table: usize, value: u32) -> Result<Vec<u32>> {
         let (least, greatest) = (u64::from(value) << 32, u64::from(value) << 32 | u64::from(u32::MAX));
         self.reading(|pages| {
-            // The pages of each level that can hold the value, from the one page at the top.
-            let (mut wanted, mut entries) = (0..1, Vec::new());
-            for (first, words) in self.layout.levels(table).into_iter().rev() {
-                let start = wanted.start * PAGE_WORDS;
-                entries = pages.read_words(first, start..words.min(wanted.end * PAGE_WORDS).max(start))?;
-                let up_to = |bound: u64| start + entries.partition_point(|&entry| entry <= bound) as u64;
-                wanted = up_to(least).max(start + 1) - 1..up_to(greatest);
-            }
-            Ok(entries
-                .into_iter()
-                .filter(|entry| (least..=greatest).contains(entry))
-                .map(|entry| entry as u32)
-                .collect())
+            let levels = self.layout.levels(table);
+            // The page of entries on which `bound` would lie, from the one page at the top.
+            let page_of = |bound: u64| {
+                levels[1..].iter().rev().try_fold(0, |page, &level| {
+                    Ok::<_, io::Error>(page * PAGE_WORDS + self.guide(pages, level, page, bound)?)
+                })
+            };
+            let ((first, words), start) = (levels[0], page_of(least)? * PAGE_WORDS);
+            let end = words.min((page_of(greatest)? + 1) * PAGE_WORDS).max(start);
+            let mut entries = pages.read_words(first, start..end)?;
+            entries.retain(|entry| (least..=greatest).contains(entry));
+            Ok(entries.into_iter().map(|entry| entry as u32).collect())
         })
+    }
+
+    /// The place of the last word up to `bound`, or 0, on a page above a table's entries.
+    fn guide(&self, pages: Pages<'_>, (first, words): Level, page: u64, bound: u64) -> io::Result<u64> {
+        let place = |words: &[u64]| words.partition_point(|&word| word <= bound).saturating_sub(1) as u64;
+        if let Some(words) = self.guides.read().unwrap_or_else(PoisonError::into_inner).get(&(first + page)) {
+            return Ok(place(words));
+        }
+        let words = pages.read_words(first, page * PAGE_WORDS..words.min((page + 1) * PAGE_WORDS))?;
+        let (found, mut guides) =
+            (place(&words), self.guides.write().unwrap_or_else(PoisonError::into_inner));
+        if guides.len() < MOST_GUIDES {
+            guides.insert(first + page, words);
+        }
+        Ok(found)
     }
 
     fn reading<T>(&self, read: impl FnOnce(Pages<'_>) -> io::Result<T>) -> Result<T> {

@@ -9,5 +9,3 @@ pub(crate) use centers::{
 };
 pub(crate) use neighbors::{components, coordinates, crowded, knn_among, link};
 pub(crate) use sets::{band_keys, verify_buckets};
-
-type Array<'py> = pyo3::Bound<'py, pyo3::PyAny>;

@@ -9,6 +9,10 @@ use ryvas::io::{Documents, Kind, Strings, Table};
 use ryvas::{Dense, Error, Graph, Input, Meaning, Pairwise, Real, Result, Rows, Sparse};
 use ryvas_core::match_numeric;
 
+use crate::running::Threads;
+
+pub(crate) type Array<'py> = Bound<'py, PyAny>;
+
 type Compressed<'py, T> =
     (PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, T>, usize);
 
@@ -70,6 +74,14 @@ impl Data<'_> {
 }
 
 impl<'a> Lent<'a> {
+    pub(crate) fn threads(&self, wanted: usize) -> Threads {
+        match *self {
+            Self::Dense64(values, width) => Threads::for_rows(values.len() / width.max(1), width, wanted),
+            Self::Dense32(values, width) => Threads::for_rows(values.len() / width.max(1), width, wanted),
+            _ => wanted.into(),
+        }
+    }
+
     pub(crate) fn rows(&self) -> Result<Rows<'a>> {
         match *self {
             Self::Dense64(values, width) => Dense::new(values, width).map(Rows::from),

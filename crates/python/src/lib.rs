@@ -3,6 +3,7 @@
 
 mod blocks;
 mod data;
+mod mixture;
 mod recipes;
 mod running;
 mod scores;
@@ -16,6 +17,8 @@ mod _native {
         band_keys, center_distances, components, coordinates, crowded, knn_among, link, merge_summaries,
         nearest_centers, seeding_sample, summarize, updated_centers, verify_buckets,
     };
+    #[pymodule_export]
+    use super::mixture::Mixture;
     #[pymodule_export]
     use super::recipes::{Model, command, run};
     #[pymodule_export]

@@ -9,6 +9,7 @@ use pyo3::types::{PyBytes, PyDict};
 use ryvas::{Extras, Meaning, Outcome, Recipe, Role, Rows, Values};
 
 use crate::data::{Data, dense_matrix, matrix, optional, vector};
+use crate::mixture::Mixture;
 use crate::running::{exception, execute};
 
 /// Runs a command line, and gives its exit status.
@@ -36,7 +37,7 @@ pub(crate) fn run<'py>(
     let extras =
         Extras { model: wants("model"), distances: wants("distances"), diagnostics: wants("report") };
     let (data, weights) = (data.lend()?, optional(&weights)?);
-    let (outcome, report) = execute(py, threads, |control| {
+    let (outcome, report) = execute(py, data.threads(threads), |control| {
         let input = weights.into_iter().try_fold(data.input(meaning)?, ryvas::Input::with_weights)?;
         let prepared = recipe.prepare(&input, control)?;
         let outcome = prepared.run(extras, control)?;
@@ -54,6 +55,7 @@ fn unpack(py: Python<'_>, outcome: Outcome) -> PyResult<Bound<'_, PyDict>> {
     found.set_item("labels", outcome.labels.map(|labels| vector(py, Vec::from(labels))))?;
     found.set_item("medoids", outcome.medoids.map(|medoids| vector(py, medoids)))?;
     found.set_item("centers", outcome.centers.map(|centers| dense_matrix(py, centers)).transpose()?)?;
+    found.set_item("mixture", outcome.mixture.map(Mixture))?;
     found.set_item("model", outcome.model.map(Model))?;
     if let Some(tree) = outcome.tree {
         let merges = tree.dendrogram.merges().iter();
@@ -111,7 +113,8 @@ impl Model {
         let data = data.lend()?;
         Ok(vector(
             py,
-            execute(py, threads, |control| self.0.predict(&data.input(None)?, false, control))?.labels,
+            execute(py, data.threads(threads), |control| self.0.predict(&data.input(None)?, false, control))?
+                .labels,
         ))
     }
 }

@@ -7,7 +7,7 @@ use ryvas::metrics::{Precomputed, space};
 use ryvas::{Error, Labels, Meaning, Pairwise};
 
 use crate::data::{Data, vector};
-use crate::running::execute;
+use crate::running::{Threads, execute};
 
 /// One score of `found` against `truth`.
 #[pyfunction]
@@ -18,7 +18,7 @@ pub(crate) fn external_score(
     found: PyReadonlyArray1<'_, i32>,
 ) -> PyResult<f64> {
     let (truth, found) = (truth.as_slice()?.to_vec(), found.as_slice()?.to_vec());
-    execute(py, 0, |_| {
+    execute(py, Threads::for_rows(truth.len(), 1, 0), |_| {
         let confusion = Confusion::new(&truth.try_into()?, &found.try_into()?, Noise::Cluster)?;
         Ok(match name {
             "adjusted_rand" => confusion.adjusted_rand(),
@@ -44,7 +44,7 @@ pub(crate) fn internal_score<'py>(
     threads: usize,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (data, labels) = (data.lend()?, labels.as_slice()?.to_vec());
-    let values = execute(py, threads, |control| {
+    let values = execute(py, data.threads(threads), |control| {
         let (rows, labels) = (data.rows()?, Labels::try_from(labels)?);
         let bound = || match metric {
             "precomputed" => Ok(Box::new(Precomputed::new(Pairwise::new(&rows, Meaning::Distance)?)) as _),

@@ -40,7 +40,7 @@ EXPECTED_FAILURES = {
 
 
 @parametrize_with_checks(
-    [kind() for kind in ESTIMATORS],
+    [kind(3) if kind is ryvas.GaussianMixture else kind() for kind in ESTIMATORS],
     expected_failed_checks=lambda estimator: EXPECTED_FAILURES.get(type(estimator).__name__, {}),
 )
 def test_scikit_learn_accepts(estimator, check):
@@ -69,6 +69,9 @@ def test_clusterers_pickle_and_predict_in_a_pipeline(kind, blobs):
         (ryvas.Chameleon(), "chameleon"),
         (ryvas.Opossum(4), "opossum -k 4"),
         (ryvas.Leiden(), "leiden"),
+        (ryvas.GaussianMixture(4, tol=1e-4), "gmm -k 4"),
+        (ryvas.Valleys(), "valleys"),
+        (ryvas.Manifold(3), "manifold -k 3"),
         (ryvas.AutoCluster(), "cluster"),
     ],
 )
@@ -85,8 +88,7 @@ def test_the_command_line_gives_the_same_labels(estimator, options, blobs, comma
 @pytest.mark.parametrize(
     "estimator",
     [
-        ryvas.HDBSCAN(cluster_selection_epsilon=0.5),
-        ryvas.HDBSCAN(allow_single_cluster=True),
+        ryvas.HDBSCAN(alpha=0.5),
         ryvas.AgglomerativeClustering(connectivity=np.eye(600)),
         ryvas.BisectingKMeans(bisecting_strategy="largest_cluster"),
         ryvas.DBSCAN(metric="mahalanobis"),

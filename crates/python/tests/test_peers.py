@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
-from sklearn import cluster, decomposition, metrics, neighbors
+from sklearn import cluster, decomposition, metrics, mixture, neighbors
 
 
 def same_partition(ours, theirs):
@@ -38,12 +38,19 @@ def test_dbscan_of_a_matrix_and_of_a_graph(blobs):
         assert_array_equal(ryvas.DBSCAN(0.7, metric="precomputed").fit_predict(given), expected)
 
 
-@pytest.mark.parametrize("selection", ["eom", "leaf"])
-def test_hdbscan_where_no_merges_tie(blobs, selection):
-    ours, theirs = (
-        module.HDBSCAN(15, 1, cluster_selection_method=selection, copy=True).fit(blobs)
-        for module in (ryvas, cluster)
-    )
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        dict(cluster_selection_method="leaf"),
+        dict(max_cluster_size=100),
+        dict(allow_single_cluster=True),
+    ],
+)
+@pytest.mark.parametrize("spread", [0, 4])
+def test_hdbscan_where_no_merges_tie(blobs, options, spread):
+    rows = blobs + np.random.default_rng(0).normal(0, spread, blobs.shape)
+    ours, theirs = (module.HDBSCAN(6, 1, copy=True, **options).fit(rows) for module in (ryvas, cluster))
     assert same_partition(ours.labels_, theirs.labels_)
     assert_allclose(ours.probabilities_, theirs.probabilities_)
 
@@ -65,6 +72,20 @@ def test_linkage(blobs, method):
     for given in [blobs, pdist(blobs)]:
         assert_allclose(ryvas.linkage(given, method), hierarchy.linkage(given, method))
     assert len(hierarchy.dendrogram(ryvas.linkage(blobs, method), no_plot=True)["leaves"]) == len(blobs)
+
+
+@pytest.mark.parametrize("shape", ["full", "tied", "diag", "spherical"])
+def test_gaussian_mixture(blobs, shape):
+    ours, theirs = (
+        module.GaussianMixture(4, covariance_type=shape, tol=1e-9, n_init=3, random_state=0).fit(blobs)
+        for module in (ryvas, mixture)
+    )
+    order = metrics.pairwise_distances_argmin(ours.means_, theirs.means_)
+    assert_allclose(ours.weights_, theirs.weights_[order], atol=1e-4)
+    assert_allclose(ours.covariances_, theirs.covariances_[... if shape == "tied" else order], atol=1e-3)
+    assert_allclose(ours.predict_proba(blobs), theirs.predict_proba(blobs)[:, order], atol=1e-3)
+    for name in ["score", "bic", "aic"]:
+        assert_allclose(getattr(ours, name)(blobs), getattr(theirs, name)(blobs), rtol=1e-6)
 
 
 def test_agglomerative_clustering(blobs):

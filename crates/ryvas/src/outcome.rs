@@ -5,6 +5,7 @@ mod confusion;
 mod gather;
 mod summary;
 
+use ryvas_centroid::Mixture;
 use ryvas_core::{Dense, Graph, Labels};
 use ryvas_io::Tree;
 use ryvas_linalg::Projection;
@@ -37,6 +38,8 @@ pub struct Outcome {
     pub arrays: Vec<Array>,
     /// Each cluster's centre among the prepared rows.
     pub centers: Option<Dense<'static, f64>>,
+    /// The Gaussians that `gmm` fits, except under `within`.
+    pub mixture: Option<Mixture>,
     /// Each cluster's medoid row.
     pub medoids: Option<Vec<u32>>,
     /// The hierarchy, except under `within`.
@@ -62,6 +65,7 @@ impl Outcome {
             labels: None,
             arrays: Vec::new(),
             centers: None,
+            mixture: None,
             medoids: None,
             tree: None,
             graph: None,

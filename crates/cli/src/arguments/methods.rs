@@ -224,6 +224,15 @@ arguments! {
         /// Report the clusters that last longest, or those that do not split
         #[arg(long, value_name = "WAY", value_parser = by_name::<Select>(), default_value = "mass")]
         select: Select,
+        /// Keep together the clusters that would part below this distance
+        #[arg(long, value_name = "DISTANCE")]
+        eps: Option<Distance>,
+        /// Pass over clusters of more rows than this, when selecting by mass
+        #[arg(long, value_name = "N")]
+        max_size: Option<usize>,
+        /// Let the whole input be one cluster
+        #[arg(long)]
+        allow_single: bool,
     }
     writes {
         /// Write the single-linkage tree of mutual reachability

@@ -2,7 +2,7 @@
 
 use ryvas_core::Dendrogram;
 
-use super::Select;
+use super::{Hdbscan, Select};
 
 pub(super) struct Condensed {
     /// The root is 0, and a parent comes before its children.
@@ -19,6 +19,7 @@ pub(super) struct Cluster {
     pub(super) end: f64,
     /// The sum, over its rows, of the rise in density (1 / height) for which they stay.
     stability: f64,
+    size: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +49,8 @@ impl Condensed {
     ) -> Self {
         let (leaves, merges) = (tree.leaves(), tree.merges());
         let nodes = Nodes::new(tree, core_distances, weights, min_size);
-        let root = Cluster { parent: 0, start: f64::INFINITY, end: f64::INFINITY, stability: 0.0 };
+        let (start, size) = (f64::INFINITY, nodes.size(tree.root() as usize));
+        let root = Cluster { parent: 0, start, end: start, stability: 0.0, size };
         let mut condensed =
             Self { clusters: vec![root], exits: vec![Exit { cluster: 0, height: 0.0 }; leaves] };
         let mut places = vec![(State::Alive, condensed.exits[0]); merges.len()];
@@ -99,22 +101,30 @@ impl Condensed {
             start: exit.height,
             end: exit.height,
             stability: 0.0,
+            size,
         });
         Exit { cluster: self.clusters.len() as u32 - 1, ..exit }
     }
 
     /// For each cluster, the selected one that holds it.
-    pub(super) fn select(&self, select: Select) -> Vec<Option<u32>> {
-        let count = self.clusters.len();
+    pub(super) fn select(&self, parameters: &Hdbscan) -> Vec<Option<u32>> {
+        let (count, by_mass) = (self.clusters.len(), parameters.select == Select::Mass);
+        let first = usize::from(!parameters.allow_single);
+        let most = parameters.max_size.filter(|_| by_mass).map_or(f64::INFINITY, |size| size as f64);
+        // The stability of what is chosen below each cluster, if it splits.
         let (mut below, mut is_chosen) = (vec![None::<f64>; count], vec![false; count]);
+        for (at, cluster) in self.clusters.iter().enumerate().skip(first).rev() {
+            let is_beaten = below[at].is_some_and(|children| !by_mass || children > cluster.stability);
+            is_chosen[at] = !is_beaten && cluster.size <= most;
+            let best = if is_chosen[at] { cluster.stability } else { below[at].unwrap_or(0.0) };
+            *below[cluster.parent as usize].get_or_insert(0.0) += best;
+        }
         for (at, cluster) in self.clusters.iter().enumerate().skip(1).rev() {
-            let beaten_by =
-                below[at].filter(|&children| select == Select::Leaf || children > cluster.stability);
-            is_chosen[at] = beaten_by.is_none();
-            *below[cluster.parent as usize].get_or_insert(0.0) += beaten_by.unwrap_or(cluster.stability);
+            let parent = cluster.parent as usize;
+            is_chosen[parent] |= is_chosen[at] && cluster.start < parameters.eps && parent >= first;
         }
         let mut owners = vec![None; count];
-        for (at, cluster) in self.clusters.iter().enumerate().skip(1) {
+        for (at, cluster) in self.clusters.iter().enumerate() {
             owners[at] = owners[cluster.parent as usize].or(is_chosen[at].then_some(at as u32));
         }
         owners

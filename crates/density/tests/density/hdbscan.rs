@@ -82,3 +82,18 @@ fn strength_and_outlier_scores_match_a_worked_example() {
     assert_eq!(found.strength, [1.0, 1.0, 1.0, 0.5, 1.0, 1.0, 1.0, 0.0]);
     assert_eq!(found.outlier_score, [0.0, 0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 1.0 - 0.5 / 40.0]);
 }
+
+#[test]
+fn eps_and_the_limits_on_size_steer_the_selection() {
+    let space = euclidean(&[0.0, 1.0, 2.0, 12.0, 13.0, 14.0, 50.0, 51.0, 52.0, 200.0], 1);
+    let plain = Hdbscan::new(3).unwrap().with_min_points(1).unwrap();
+    let labels =
+        |parameters: Hdbscan| hdbscan(&space, None, &parameters, &Control::default()).unwrap().labels;
+    assert_eq!(labels(plain.with_eps(10.0).unwrap()).as_slice(), [0, 0, 0, 1, 1, 1, 2, 2, 2, -1]);
+    for eps in [11.0, 40.0] {
+        assert_eq!(labels(plain.with_eps(eps).unwrap()).as_slice(), [0, 0, 0, 0, 0, 0, 1, 1, 1, -1]);
+    }
+    let single = plain.with_eps(40.0).unwrap().with_allow_single(true);
+    assert_eq!(labels(single).as_slice(), [0, 0, 0, 0, 0, 0, 0, 0, 0, -1]);
+    assert_eq!(labels(plain.with_max_size(2).unwrap()).clusters(), 0);
+}

@@ -1,7 +1,7 @@
 //! Bisecting k-means.
 
-use ryvas_core::Sparse;
-use ryvas_linkage::{Bisecting, Control, Dendrogram, Dense, Metric, Rows, bisecting, space};
+use ryvas_core::{Labels, Sparse};
+use ryvas_linkage::{Bisecting, Control, Dendrogram, Dense, Metric, Rows, bisecting, bisecting_top, space};
 
 use crate::samples::{Points, assert_close, groups, heights, lattice, line};
 
@@ -30,6 +30,21 @@ fn each_split_takes_the_cluster_of_greatest_error() {
                     tree.cut(k).unwrap().members().into_iter().map(|rows| squared_error(&points, &rows));
                 assert_close(&[tree.merges()[199 - k].height], &[(2.0 * errors.fold(0.0, f64::max)).sqrt()]);
             }
+        }
+    }
+}
+
+#[test]
+fn the_top_of_the_tree_cuts_as_the_whole_does() {
+    for points in [groups(200, 3, 1), lattice(200, 2, 3, 2), line(&[7.0; 50])] {
+        let (whole, space) =
+            (split(points.view(), Metric::Euclidean, None), space(points, Metric::Euclidean));
+        for leaves in [1, 2, 3, 8, 13, 50] {
+            let (space, control) = (space.as_deref().unwrap(), Control::default());
+            let (top, leaf_of_row) =
+                bisecting_top(space, leaves, None, &Bisecting::default(), &control).unwrap();
+            assert_eq!(Labels::from_groups(leaf_of_row.into_iter().map(Some)), whole.cut(leaves).unwrap());
+            assert_eq!(heights(&top), heights(&whole)[whole.leaves() - leaves..]);
         }
     }
 }

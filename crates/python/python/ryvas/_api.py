@@ -2,10 +2,11 @@
 
 from ._auto import AutoCluster
 from ._centers import BisectingKMeans, KMeans, KMedoids, MiniBatchKMeans
-from ._density import DBSCAN, HDBSCAN, SNN, JarvisPatrick
+from ._density import DBSCAN, HDBSCAN, SNN, JarvisPatrick, Valleys
 from ._functions import assign, dedup, knn, linkage, partition
-from ._graphs import Chameleon, Leiden, Opossum
+from ._graphs import Chameleon, Leiden, Manifold, Opossum
 from ._hierarchies import AgglomerativeClustering, Rock
+from ._mixture import GaussianMixture
 from ._scores import (
     adjusted_mutual_info_score,
     adjusted_rand_score,
@@ -30,15 +31,18 @@ __all__ = [
     "AutoCluster",
     "BisectingKMeans",
     "Chameleon",
+    "GaussianMixture",
     "JarvisPatrick",
     "KMeans",
     "KMedoids",
     "KNeighborsTransformer",
     "Leiden",
+    "Manifold",
     "MiniBatchKMeans",
     "Opossum",
     "Rock",
     "TruncatedSVD",
+    "Valleys",
     "adjusted_mutual_info_score",
     "adjusted_rand_score",
     "assign",

@@ -25,6 +25,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
     n_jobs: int | None
     _least_rows: ClassVar[int] = 1
     _takes_any_table: ClassVar[bool] = False
+    _takes_sparse: ClassVar[bool] = True
 
     def _method(self) -> dict[str, Any]:
         """The method's name and parameters, as a recipe has them."""
@@ -51,7 +52,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
             self,
             X,
             reset=reset,
-            accept_sparse="csr",
+            accept_sparse=self._takes_sparse and "csr",
             dtype=[np.float64, np.float32],
             ensure_min_samples=self._least_rows if reset else 1,
             ensure_all_finite="allow-nan" if measure.name == "gower" else True,
@@ -74,7 +75,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
     def _fit(self: Self, X: Any, sample_weight: Any = None) -> Self:
         X, data = self._checked(X, reset=True)
         rows = X.shape[0] if hasattr(X, "shape") else len(X)
-        clusters = getattr(self, "n_clusters", None)
+        clusters = getattr(self, "n_clusters", getattr(self, "n_components", None))
         if isinstance(clusters, int) and rows < clusters:
             raise ValueError(f"n_samples={rows} is less than n_clusters={clusters}")
         if sample_weight is not None:
@@ -110,7 +111,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         metric = getattr(self, "metric", None)
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = self._takes_sparse
         tags.input_tags.pairwise = metric in ("precomputed", "similarity")
         tags.input_tags.allow_nan = metric == "gower"
         return tags

@@ -102,14 +102,15 @@ class HDBSCAN(WeightedClusterer):
         only("algorithm", self.algorithm, *SEARCHES)
         only("cluster_selection_method", self.cluster_selection_method, "eom", "leaf")
         only("store_centers", self.store_centers, None, "centroid")
-        defaults = dict(
-            cluster_selection_epsilon=0, max_cluster_size=None, alpha=1, allow_single_cluster=False
-        )
-        for name, default in defaults.items():
-            only(name, getattr(self, name), default)
-        select = "leaf" if self.cluster_selection_method == "leaf" else "mass"
+        only("alpha", self.alpha, 1)
         return dict(
-            name="hdbscan", min_size=self.min_cluster_size, min_points=self.min_samples, select=select
+            name="hdbscan",
+            min_size=self.min_cluster_size,
+            min_points=self.min_samples,
+            select="leaf" if self.cluster_selection_method == "leaf" else "mass",
+            eps=self.cluster_selection_epsilon * self._measure().unit or None,
+            max_size=self.max_cluster_size,
+            allow_single=self.allow_single_cluster,
         )
 
     def _keep(self, found: dict[str, Any], X: Any) -> None:
@@ -188,3 +189,28 @@ class SNN(WeightedClusterer):
 
     def _keep(self, found: dict[str, Any], X: Any) -> None:
         self.core_sample_indices_, self.density_ = np.flatnonzero(found["role"]), found["density"].ravel()
+
+
+class Valleys(WeightedClusterer):
+    """Clusters of any shape in few dimensions, parted by valleys in the density. It leaves no noise.
+
+    Without `n_clusters` it finds their number. `sample` clusters that many rows, and the others follow them.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        sample: int | None = None,
+        metric: str | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.sample = sample
+        self.metric = metric
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _method(self) -> dict[str, Any]:
+        return dict(name="valleys", k=self.n_clusters, sample=self.sample)

@@ -133,3 +133,41 @@ class Leiden(Clusterer):
 
     def _keep(self, found: dict[str, Any], X: Any) -> None:
         self.modularity_ = found["summary"]["modularity"]
+
+
+class Manifold(Clusterer):
+    """Clusters of rows with many dimensions, found in a layout of their neighbours.
+
+    Without `n_clusters` it finds their number. `content` may be "embeddings" or "terms", by which the borders
+    are redrawn. `sample` clusters that many rows, and the others follow them.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        n_neighbors: int | None = None,
+        content: str | None = None,
+        sample: int | None = None,
+        metric: str | None = None,
+        approximate: bool = False,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.content = content
+        self.sample = sample
+        self.metric = metric
+        self.approximate = approximate
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _method(self) -> dict[str, Any]:
+        return dict(
+            name="manifold",
+            k=self.n_clusters,
+            neighbors=self.n_neighbors,
+            content=self.content,
+            sample=self.sample,
+        )

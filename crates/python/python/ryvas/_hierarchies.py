@@ -42,6 +42,8 @@ class AgglomerativeClustering(Clusterer):
 
     def _method(self) -> dict[str, Any]:
         only("connectivity", self.connectivity, None)
+        if self.linkage == "bisecting":
+            raise ValueError("linkage='bisecting' does not merge; use BisectingKMeans")
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise ValueError("give either n_clusters or distance_threshold, and None for the other")
         height = None

@@ -2,30 +2,21 @@ use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use ryvas::centroid::{self, Centers, Summary};
-use ryvas::{Control, Dense, Error, Result};
+use ryvas::{Control, Dense, Result};
 
-use super::Array;
-use crate::data::{Data, dense_matrix, optional, vector};
-use crate::running::execute;
+use crate::data::{Array, Data, dense_matrix, optional, vector};
+use crate::running::{Threads, execute, pack, unpack};
 
 type Values<'py> = PyReadonlyArray2<'py, f64>;
 type Weights<'py> = Option<PyReadonlyArray1<'py, f64>>;
 
 fn with_centers<T: Send>(
     centers: &Values<'_>,
-    threads: usize,
+    threads: Threads,
     job: impl FnOnce(Centers, &Control) -> Result<T> + Send,
 ) -> PyResult<T> {
     let (values, width) = (centers.as_slice()?, centers.shape()[1]);
     execute(centers.py(), threads, |control| job(Centers::new(Dense::new(values, width)?, false)?, control))
-}
-
-fn pack(summary: &Summary) -> Result<Vec<u8>> {
-    rmp_serde::to_vec(summary).map_err(|error| Error::input(error.to_string()))
-}
-
-fn unpack(bytes: &[u8]) -> Result<Summary> {
-    rmp_serde::from_slice(bytes).map_err(|error| Error::input(format!("not a summary of rows: {error}")))
 }
 
 /// Each row's nearest centre, and its squared distance.
@@ -37,7 +28,9 @@ pub(crate) fn nearest_centers<'py>(
     threads: usize,
 ) -> PyResult<(Array<'py>, Array<'py>)> {
     let data = data.lend()?;
-    let nearest = with_centers(&centers, threads, |centers, control| centers.nearest(data.rows()?, control))?;
+    let nearest = with_centers(&centers, data.threads(threads), |centers, control| {
+        centers.nearest(data.rows()?, control)
+    })?;
     Ok((vector(py, nearest.labels), vector(py, nearest.squared)))
 }
 
@@ -52,7 +45,9 @@ pub(crate) fn center_distances<'py>(
     let data = data.lend()?;
     dense_matrix(
         py,
-        with_centers(&centers, threads, |centers, control| centers.distances(data.rows()?, control))?,
+        with_centers(&centers, data.threads(threads), |centers, control| {
+            centers.distances(data.rows()?, control)
+        })?,
     )
 }
 
@@ -65,7 +60,7 @@ pub(crate) fn summarize(
     threads: usize,
 ) -> PyResult<Vec<u8>> {
     let (data, weights) = (data.lend()?, optional(&weights)?);
-    with_centers(&centers, threads, |centers, control| {
+    with_centers(&centers, data.threads(threads), |centers, control| {
         pack(&centers.summarize(data.rows()?, weights, control)?)
     })
 }
@@ -74,7 +69,7 @@ pub(crate) fn summarize(
 #[pyfunction]
 pub(crate) fn merge_summaries(py: Python<'_>, first: &[u8], others: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
     execute(py, 1, |_| {
-        let mut merged = unpack(first)?;
+        let mut merged: Summary = unpack(first)?;
         others.iter().try_for_each(|other| merged.merge(&unpack(other)?))?;
         pack(&merged)
     })
@@ -87,7 +82,7 @@ pub(crate) fn updated_centers<'py>(
     centers: Values<'py>,
     summary: &[u8],
 ) -> PyResult<(Array<'py>, f64)> {
-    let (updated, error) = with_centers(&centers, 1, |centers, _| {
+    let (updated, error) = with_centers(&centers, Threads::Own(1), |centers, _| {
         let summary = unpack(summary)?;
         Ok((centers.updated(&summary)?, summary.squared_error()))
     })?;

@@ -4,8 +4,7 @@ use ryvas::graph::{Proximity, Search};
 use ryvas::metrics::{Norm, Space, space};
 use ryvas::{Control, Edge, Error, Graph, Result};
 
-use super::Array;
-use crate::data::{Data, matrix, optional, vector};
+use crate::data::{Array, Data, matrix, optional, vector};
 use crate::running::execute;
 
 fn in_space<T: Send>(
@@ -16,7 +15,7 @@ fn in_space<T: Send>(
     job: impl FnOnce(&dyn Space, &Control) -> Result<T> + Send,
 ) -> PyResult<T> {
     let data = data.lend()?;
-    execute(py, threads, |control| job(&*space(data.rows()?, metric.parse()?)?, control))
+    execute(py, data.threads(threads), |control| job(&*space(data.rows()?, metric.parse()?)?, control))
 }
 
 /// For each row past the first `targets`, its `k` nearest among those, and their distances.

@@ -4,8 +4,7 @@ use pyo3::pybacked::PyBackedStr;
 use ryvas::minhash::{self, Dedup, Sets, Shingles, fingerprints};
 use ryvas::{Error, Result};
 
-use super::Array;
-use crate::data::matrix;
+use crate::data::{Array, matrix};
 use crate::running::execute;
 
 /// The hashes of each text's words.

@@ -78,6 +78,7 @@ impl Procedure for Gmm {
         outcome.fact("converged", found.converged);
         outcome.column("strength", Values::F64(found.strength));
         outcome.labels = Some(found.labels);
+        outcome.mixture = Some(found.mixture.clone());
         outcome.rule = Some(Rule::Mixture(found.mixture));
         Ok(())
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Advice, Procedure, Traits, set};
 use crate::job::Job;
 use crate::model::Rule;
-use crate::{Outcome, Values};
+use crate::{Distance, Outcome, Values};
 
 /// HDBSCAN. Gives labels and the arrays `strength` and `outlier_score`; with
 /// [`Extras::diagnostics`](crate::Extras::diagnostics), also the single-linkage tree of mutual reachability.
@@ -20,16 +20,21 @@ pub struct Hdbscan {
     pub min_points: Option<usize>,
     /// Which clusters of the hierarchy to report.
     pub select: Select,
+    /// The distance below which clusters do not part.
+    pub eps: Option<Distance>,
+    /// The most rows in a cluster that is selected by mass.
+    pub max_size: Option<usize>,
+    /// Whether the whole input may be one cluster.
+    pub allow_single: bool,
 }
 
 impl Hdbscan {
     fn parameters(&self) -> Result<density::Hdbscan> {
-        let parameters = set(
-            density::Hdbscan::default().with_select(self.select),
-            self.min_size,
-            density::Hdbscan::with_min_size,
-        )?;
-        set(parameters, self.min_points, density::Hdbscan::with_min_points)
+        use density::Hdbscan as P;
+        let parameters = P::default().with_select(self.select).with_allow_single(self.allow_single);
+        let parameters = set(parameters, self.eps.map(|eps| eps.value), P::with_eps)?;
+        let parameters = set(parameters, self.min_size, P::with_min_size)?;
+        set(set(parameters, self.max_size, P::with_max_size)?, self.min_points, P::with_min_points)
     }
 }
 
@@ -39,7 +44,8 @@ impl Procedure for Hdbscan {
             for_more_rows: "lower --min-size or --min-points",
             for_more_clusters: "lower --min-size, or try --select leaf",
         };
-        Traits { weights: true, approximate: true, tree: true, advice: Some(advice), ..Traits::CLUSTERER }
+        let (metric, advice) = (Distance::implied_metric(self.eps), Some(advice));
+        Traits { weights: true, approximate: true, tree: true, metric, advice, ..Traits::CLUSTERER }
     }
 
     fn check(&self, _: Option<Metric>) -> Result<()> {

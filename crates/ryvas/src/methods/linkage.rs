@@ -1,7 +1,7 @@
-use ryvas_core::{Dendrogram, Result, Rows, require};
+use ryvas_core::{Result, Rows, require};
 use ryvas_io::Tree;
 use ryvas_linkage::{
-    self as linkage, Bisecting, bisecting, cophenetic_correlation, divisive_mst, graph_linkage,
+    self as linkage, Bisecting, bisecting_top, cophenetic_correlation, divisive_mst, graph_linkage,
 };
 use ryvas_metrics::Metric;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,8 @@ use crate::text::name_of;
 use crate::{Clusters, Distance, Outcome};
 
 /// A hierarchy, and a cut of it. Gives labels and [`Outcome::tree`].
+///
+/// Bisecting stops just below a given `k`, unless [`Extras::diagnostics`](crate::Extras::diagnostics) asks for more.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Linkage {
@@ -60,7 +62,8 @@ impl Linkage {
     }
 }
 
-fn build(method: Hierarchy, job: &Job<'_>) -> Result<Dendrogram> {
+/// `leaves` is how many a tree that grows from the top needs.
+fn build(method: Hierarchy, leaves: usize, job: &Job<'_>) -> Result<Tree> {
     let graph = job.graph_of_known_meaning()?;
     let has_means =
         matches!(method, Hierarchy::Ward | Hierarchy::Centroid | Hierarchy::Median | Hierarchy::Bisecting);
@@ -68,23 +71,23 @@ fn build(method: Hierarchy, job: &Job<'_>) -> Result<Dendrogram> {
     require(!has_means || job.prepared.recipe.bound.is_none(), "bound", &problem)?;
     let rule = match method {
         Hierarchy::Bisecting => {
-            return bisecting(
-                job.space()?,
-                job.weights(),
-                &Bisecting::default().with_seed(job.seed),
-                job.control,
-            );
+            let parameters = Bisecting::default().with_seed(job.seed);
+            let (top, leaf_of_row) =
+                bisecting_top(job.space()?, leaves, job.weights(), &parameters, job.control)?;
+            let leaf_of_row =
+                (leaves < job.len()).then(|| leaf_of_row.iter().map(|&leaf| leaf as i32).collect());
+            return Ok(Tree { leaf_of_row, ..Tree::new(top) });
         }
-        Hierarchy::Mst if graph.is_none() => return divisive_mst(job.space()?, job.control),
+        Hierarchy::Mst if graph.is_none() => return divisive_mst(job.space()?, job.control).map(Tree::new),
         Hierarchy::Single | Hierarchy::Mst => linkage::Linkage::Single,
         other => name_of(&other).parse()?,
     };
     match graph {
         Some(graph) => {
             require(job.weights().is_none(), "weights", "do not apply to the linkage of a graph")?;
-            graph_linkage(graph, rule, job.control)
+            graph_linkage(graph, rule, job.control).map(Tree::new)
         }
-        None => linkage::linkage(job.space()?, rule, job.weights(), job.control),
+        None => linkage::linkage(job.space()?, rule, job.weights(), job.control).map(Tree::new),
     }
 }
 
@@ -118,7 +121,11 @@ impl Procedure for Linkage {
         let is_euclidean = is_euclidean && job.prepared.recipe.bound.is_none();
         let method =
             *self.method.get_or_insert(if is_euclidean { Hierarchy::Ward } else { Hierarchy::Average });
-        let (tree, mut cutting) = (Tree::new(build(method, job)?), self.cutting());
+        // One more leaf shows the least height that gives k clusters.
+        let leaves =
+            self.k.and_then(Clusters::exactly).filter(|_| !job.extras.diagnostics && !self.cophenetic);
+        let tree = build(method, leaves.map_or(usize::MAX, |k| k.saturating_add(1)), job)?;
+        let mut cutting = self.cutting();
         if self.height.is_none() && self.k.and_then(Clusters::exactly).is_none() {
             cutting.choose.get_or_insert(default_choice(method, is_euclidean, job));
         }

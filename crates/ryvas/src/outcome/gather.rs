@@ -30,6 +30,7 @@ pub(crate) fn gather(recipe: Recipe, parts: &mut [Part], rows: usize) -> Result<
     whole.graph = gather_graphs(parts, rows)?;
     if let [only] = parts {
         whole.projection = only.outcome.projection.take();
+        whole.mixture = only.outcome.mixture.take();
         whole.confusion = only.outcome.confusion.take();
         whole.tree = only.outcome.tree.take().map(|mut tree| {
             let mut leaf_of_row = vec![NOISE; rows];

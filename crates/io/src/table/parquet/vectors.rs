@@ -21,8 +21,7 @@ use crate::limits::check_cells;
 use crate::parallel::{pieces, try_map};
 use crate::table::stored::{Stored, Vectors};
 
-/// The most parts of one column chunk, and the fewest entries in one.
-const MAX_PARTS: usize = 32;
+/// The fewest entries in a part.
 const MIN_ENTRIES: usize = 1 << 18;
 
 pub(super) fn are_in(leaf: &ColumnDescriptor) -> bool {
@@ -88,7 +87,8 @@ fn find_parts(files: &[Reader], leaf: usize) -> ParquetResult<Vec<Part<'_>>> {
                 (part.pages, part.entries, start) = (part.pages + 1, part.entries + entries, start + entries);
             }
             pages.skip_next_page()?;
-            if part.entries >= (claimed / MAX_PARTS).max(MIN_ENTRIES) {
+            // Each part walks over the headers of all earlier pages, so there is only one for each thread.
+            if part.entries >= (claimed / rayon::current_num_threads()).max(MIN_ENTRIES) {
                 parts.push(part);
                 part = Part { first_page: part.first_page + part.pages, pages: 0, start, entries: 0, ..part };
             }

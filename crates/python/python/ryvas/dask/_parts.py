@@ -9,7 +9,9 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.base import get_scheduler
 from dask.delayed import delayed
+from distributed import Client
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,14 @@ def route(frames: Sequence[Any], columns: dict[str, Any], partitions: int) -> li
     """Shuffles each row to the partition that its column "to" names. `columns` types the others."""
     meta = pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in {"to": np.int32, **columns}.items()})
     rows = dd.from_delayed([delayed(_typed)(frame, meta) for frame in frames], meta, verify_meta=False)
-    return rows.set_index("to", divisions=[*range(partitions), partitions]).to_delayed()
+    divisions = [*range(partitions), partitions]
+    return rows.set_index("to", divisions=divisions, shuffle_method=_shuffle_method()).to_delayed()
+
+
+def _shuffle_method() -> str:
+    """Dask picks "disk" under any client but the default one, and there a retried task adds its rows twice."""
+    is_cluster = isinstance(getattr(get_scheduler(), "__self__", None), Client)
+    return "p2p" if is_cluster else "disk"
 
 
 def _typed(frame: pd.DataFrame, meta: pd.DataFrame) -> pd.DataFrame:
