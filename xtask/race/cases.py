@@ -27,7 +27,7 @@ def _cases():
             yield f"{kind} {size}", ["kmedoids 10", *(f"linkage {method}" for method in LINKAGES[1:])]
     for size in ["300000x1", "3000x1024", "2000x4096 f32"]:
         wide = size != "300000x1"
-        yield f"blob {size}", everyday + ["svd 20"] if wide else everyday[:5]
+        yield f"blob {size}", [*everyday, "svd 20"] if wide else everyday[:5]
     yield "blob 8000x1", everyday[5:]
     yield "groups 10000000x2 f32", ["knn 3", "dbscan", "lloyd 10", "predict 100"]
     for size in ["50000x3", "6000x50"]:

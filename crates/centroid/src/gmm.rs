@@ -56,7 +56,14 @@ fn fit(rows: &Rows<'_>, weights: Option<&[f64]>, params: &Gmm, control: &Control
     });
     let few = sample.as_ref().map_or(input, |(rows, weights)| Input { rows, weights: Some(weights) });
     let attempt = |random: &mut Random, control: &Control| climb(few, params, random.random(), control);
-    let best = best_of(params.restarts, true, &mut random, control, &attempt, |climb| -climb.log_likelihood)?;
+    let best = best_of(
+        crate::restarts::Restarts::exactly(params.restarts),
+        true,
+        &mut random,
+        control,
+        &attempt,
+        |climb| -climb.log_likelihood,
+    )?;
 
     let verdicts = best.mixture.verdicts(input, control)?;
     let log_likelihood = verdicts

@@ -75,7 +75,7 @@ fn fit<'a>(
         _ => None,
     };
     let given = given.as_ref().map(Centers::values);
-    let points = Points::new(rows, weights, params.spherical, given)?;
+    let points = Points::new(rows, weights, params.spherical, given)?.revisited();
     if points.total_weight() == 0.0 {
         return Err(Error::input(
             "every row has weight 0 or, under cosine, is all zeros: there is nothing to cluster",

@@ -13,6 +13,7 @@ use ryvas_metrics::{Space, Subset};
 
 use self::medoids::{Medoids, Problem};
 use crate::Random;
+use crate::restarts::Restarts;
 use crate::weights::{Lottery, check_weights, uniform_sample};
 
 /// The arithmetic, summed over one pass each, that the default restarts may spend.
@@ -58,7 +59,7 @@ pub fn kmedoids(
             let attempt =
                 |random: &mut Random, control: &Control| from_sample(problem, k, size, random, control);
             crate::best_of(
-                params.restarts.unwrap_or(SAMPLES),
+                Restarts::exactly(params.restarts.unwrap_or(SAMPLES)),
                 false,
                 &mut random,
                 control,
@@ -68,7 +69,8 @@ pub fn kmedoids(
         }
         None => {
             let work = (rows * rows).saturating_mul(cells_per_row(space) + 16);
-            let restarts = params.restarts.unwrap_or((RESTART_BUDGET / work).clamp(1, MAX_RESTARTS));
+            let default = Restarts::until_agreed((RESTART_BUDGET / work).clamp(1, MAX_RESTARTS), k);
+            let restarts = params.restarts.map_or(default, Restarts::exactly);
             let attempt = |random: &mut Random, control: &Control| solve(problem, k, random, control);
             crate::best_of(restarts, rows < 4096, &mut random, control, &attempt, Medoids::loss)?
         }
@@ -113,7 +115,7 @@ fn solve<'a>(problem: Problem<'a>, k: usize, random: &mut Random, control: &Cont
             let mut medoids = from_sample(problem, k, size, random, control)?;
             swaps::polish(&mut medoids, random, control).map(|()| medoids)
         };
-        crate::best_of(WARM_UPS, true, random, control, &warm_up, Medoids::loss)?
+        crate::best_of(Restarts::exactly(WARM_UPS), true, random, control, &warm_up, Medoids::loss)?
     } else {
         Medoids::new(problem, seed(problem, Vec::new(), k, random, control)?, control)?
     };

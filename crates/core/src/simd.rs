@@ -42,6 +42,12 @@ pub fn for_each_level(mut test: impl FnMut(&str)) {
     CHOSEN.store(before, Relaxed);
 }
 
+/// Whether the registers hold 32 vectors of 512 bits. At other levels they hold a quarter of that, or less, and a
+/// kernel must keep fewer sums in them.
+pub const fn has_ample_registers<S: Simd>() -> bool {
+    size_of::<S::f32s>() >= 64
+}
+
 /// Asks for `values` to be brought into the cache.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T]) {

@@ -4,9 +4,12 @@ use rayon::prelude::*;
 use ryvas_core::{Control, Edge, Error, Graph, Meaning, Result, require};
 use ryvas_metrics::{Space, Subset};
 
-use crate::index::{self, Found, Index, break_tie};
+use crate::index::{self, Found, Index, break_tie, keep_nearest};
 use crate::shared_slots::{DistanceSlots, RowSlots};
 use crate::{Distinct, Neighbors};
+
+/// So few queries repay no index.
+const FEW_QUERIES: usize = 10;
 
 /// Each row's `k` nearest other rows, exactly. Ties are broken by the rows' content, then by their numbers.
 pub fn knn(space: &dyn Space, k: usize, control: &Control) -> Result<Neighbors> {
@@ -141,6 +144,11 @@ impl<'a> Search<'a> {
             return Err(Error::Row { row: row as usize, problem: "the space has no such row".into() });
         }
         self.afford(queries.len(), k, control)?;
+        if queries.len() <= FEW_QUERIES {
+            let found = self
+                .collect(queries.len(), k, |nth, found| self.measure_all(queries[nth], targets, k, found));
+            return control.check().and(self.space.check()).map(|()| found);
+        }
         let mut rows = targets.to_vec();
         rows.par_sort_unstable();
         if let Some(distinct) = Distinct::if_worthwhile(&Subset::new(self.space, &rows)) {
@@ -155,12 +163,19 @@ impl<'a> Search<'a> {
         }
         let targets = rows.len();
         rows.extend(queries);
-        let mut found = match queries {
-            [] => self.collect(0, k, |_, _| ()),
-            _ => self.of(&Subset::new(self.space, &rows)).run(targets, k, control)?,
-        };
+        let mut found = self.of(&Subset::new(self.space, &rows)).run(targets, k, control)?;
         found.rows.par_iter_mut().with_min_len(4096).for_each(|target| *target = rows[*target as usize]);
         Ok(found)
+    }
+
+    /// Finds a row's `k` nearest `targets` with no index.
+    fn measure_all(&self, row: u32, targets: &[u32], k: usize, found: &mut Vec<Found>) {
+        let mut distances = vec![0.0; targets.len()];
+        let chunks = targets.par_chunks(4096).zip(distances.par_chunks_mut(4096));
+        chunks.for_each(|(targets, distances)| self.space.distances(row as usize, targets, distances));
+        found.extend(distances.into_iter().zip(0..));
+        keep_nearest(self.space, targets, found, k);
+        found.iter_mut().for_each(|found| found.1 = targets[found.1 as usize]);
     }
 
     /// The graph of all pairs at a distance of at most `radius`.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use ryvas_centroid::two_means;
 use ryvas_core::{Control, DEFAULT_SEED, Dendrogram, Dense, Error, Real, Result, Rows, Sparse};
-use ryvas_core::{match_numeric, require};
+use ryvas_core::{match_numeric, require, vectorized};
 use ryvas_metrics::{Metric, Space};
 
 use crate::agglomerate::{LEAST_WEIGHT, check_weights};
@@ -122,7 +122,8 @@ impl Splitter<'_> {
             false => None,
         };
         let (first, second) = members.split_at(members.len() / 2);
-        Ok(found.unwrap_or_else(|| [first.into(), second.into()]).map(|half| self.node(half, *error)))
+        let [first, second] = found.unwrap_or_else(|| [first.into(), second.into()]);
+        Ok(rayon::join(|| self.node(first, *error), || self.node(second, *error)).into())
     }
 
     /// Rounding may not put a node above its parent, whose error is `most`.
@@ -144,55 +145,45 @@ impl Splitter<'_> {
     }
 
     fn dense_error<T: Real>(&self, rows: &Dense<'_, T>, members: &[u32]) -> f64 {
-        let (mut total, mut columns) = (0.0, vec![Moments::default(); rows.width()]);
-        for (&row, values) in members.iter().map(|row| (row, rows.row(*row as usize))) {
+        let (mut total, mut means, mut squares) = (0.0, vec![0.0; rows.width()], vec![0.0; rows.width()]);
+        vectorized!(_ => for (&row, values) in members.iter().map(|row| (row, rows.row(*row as usize))) {
             let (weight, factor) = self.weight_and_factor(row, values);
             total += weight;
             let share = weight / total;
-            for (column, value) in columns.iter_mut().zip(values) {
-                column.add(value.to_f64() * factor, weight, share);
+            for ((mean, squares), value) in means.iter_mut().zip(&mut squares).zip(values) {
+                *squares += move_mean(mean, value.to_f64() * factor, weight, share);
             }
-        }
-        columns.iter().map(|column| column.squares).sum()
+        });
+        squares.iter().sum()
     }
 
     fn sparse_error<T: Real>(&self, rows: &Sparse<'_, T>, members: &[u32]) -> f64 {
-        let (mut total, mut cells) = (0.0, Vec::new());
+        // For each column in use, the weight and the mean of its stored values.
+        let (mut total, mut squares, mut used) = (0.0, 0.0, foldhash::HashMap::<u32, (f64, f64)>::default());
         for (&row, (columns, values)) in members.iter().map(|row| (row, rows.row(*row as usize))) {
             let (weight, factor) = self.weight_and_factor(row, values);
             total += weight;
-            cells
-                .extend(columns.iter().zip(values).map(|(&at, value)| (at, value.to_f64() * factor, weight)));
-        }
-        cells.sort_by_key(|cell| cell.0);
-        let of_column = |cells: &[(u32, f64, f64)]| {
-            let (mut stored, mut column) = (0.0, Moments::default());
-            for &(_, value, weight) in cells {
-                stored += weight;
-                column.add(value, weight, weight / stored);
+            for (&column, value) in columns.iter().zip(values) {
+                let (stored, mean) = used.entry(column).or_default();
+                *stored += weight;
+                squares += move_mean(mean, value.to_f64() * factor, weight, weight / *stored);
             }
-            column.add(0.0, total - stored, (total - stored) / total);
-            column.squares
-        };
-        cells.chunk_by(|a, b| a.0 == b.0).map(of_column).sum()
+        }
+        let mut used: Vec<_> = used.into_iter().collect();
+        used.sort_unstable_by_key(|entry| entry.0);
+        let of_zeros =
+            |(_, (stored, mut mean))| move_mean(&mut mean, 0.0, total - stored, (total - stored) / total);
+        squares + used.into_iter().map(of_zeros).sum::<f64>()
     }
 }
 
-/// A running mean, and the weighted squares around it.
-#[derive(Clone, Copy, Default)]
-struct Moments {
-    mean: f64,
-    squares: f64,
-}
-
-impl Moments {
-    /// `share` is `weight` over all the weight so far.
-    #[inline]
-    fn add(&mut self, value: f64, weight: f64, share: f64) {
-        let offset = value - self.mean;
-        self.mean += share * offset;
-        self.squares += weight * (1.0 - share) * offset * offset;
-    }
+/// Adds a value to a running mean, and gives what that adds to the weighted squares around it. `share` is
+/// `weight` over all the weight so far.
+#[inline(always)]
+fn move_mean(mean: &mut f64, value: f64, weight: f64, share: f64) -> f64 {
+    let offset = value - *mean;
+    *mean += share * offset;
+    weight * (1.0 - share) * offset * offset
 }
 
 /// The tree of the `splits` greatest errors. Its leaves are numbered by their first rows.

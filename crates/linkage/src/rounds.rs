@@ -86,12 +86,22 @@ impl Rounds<'_> {
         loop {
             let space = ryvas_metrics::space(rows, Metric::Euclidean)?;
             let (points, count) = (space.coordinates().expect("dense rows have coordinates"), sizes.len());
-            if count <= FEW || count > before - before / 6 {
+            let is_last = count <= FEW || count > before - before / 6;
+            // A matrix that takes no more room than a few copies of wide means spares measuring them again.
+            let room =
+                matrix::bytes(FEW).max(24 * (count * points.width()) as u64).min(self.control.max_memory());
+            let is_stored = points.width() > RECOMPUTED_WIDTH && matrix::bytes(count) <= room;
+            if is_last && !is_stored {
                 let mut centers = Centers::new(Linkage::Ward, points, Norm::Squares, &sizes);
                 self.history.extend(&merge_greedily(&mut centers, count, 1, self.control)?);
                 return Ok(());
             }
             let mut members = Members::new(&*space, Linkage::Ward, (0..).zip(sizes));
+            if is_stored {
+                let steps = matrix::merge_closest(&members, 0, u64::MAX, self.control)?;
+                self.history.extend(&steps);
+                return if steps.len() + 1 == count { Ok(()) } else { Err(out_of_range(Linkage::Ward)) };
+            }
             self.pass(&mut members)?;
             (before, (rows, sizes)) = (count, means(members, points)?);
         }

@@ -66,7 +66,10 @@ fn word(value: f64) -> u64 {
 fn compare_dense<T: Real>(a: &[T], b: &[T]) -> Ordering {
     let are_equal = |(a, b): &(&[T; 32], &[T; 32])| a.iter().zip(*b).fold(true, |all, (a, b)| all & (a == b));
     let same = 32 * a.as_chunks().0.iter().zip(b.as_chunks().0).take_while(are_equal).count();
-    dense_words(&a[same..]).cmp(dense_words(&b[same..]))
+    let mut unequal = a[same..].iter().zip(&b[same..]).filter(|(a, b)| a != b);
+    unequal
+        .find_map(|(a, b)| Some(word(a.to_f64()).cmp(&word(b.to_f64()))).filter(|order| order.is_ne()))
+        .unwrap_or(Ordering::Equal)
 }
 
 fn dense_words<T: Real>(row: &[T]) -> impl Iterator<Item = u64> {

@@ -8,6 +8,7 @@ use crate::content::content_methods;
 use crate::coordinates::{Finish, Placement, prefetch_start};
 use crate::norm::NARROW;
 use crate::strips::{Cells, Lanes, StripKernel, Strips};
+use crate::wide::{self, Wide};
 use crate::{Coordinates, Metric, Norm, Panel, Space, with_fixed_norm};
 
 pub(crate) struct DenseSpace<'a> {
@@ -97,7 +98,10 @@ impl Space for DenseSpace<'_> {
     }
 
     fn panel<'s>(&'s self, columns: &[u32]) -> Box<dyn Panel + 's> {
-        Box::new(Strips::new(self, columns))
+        match self.coordinates().filter(|points| points.width() >= wide::LEAST_WIDTH) {
+            Some(points) => Box::new(Wide::new(points, columns)),
+            None => Box::new(Strips::new(self, columns)),
+        }
     }
 
     fn coordinates(&self) -> Option<Coordinates<'_>> {

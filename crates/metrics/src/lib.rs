@@ -27,6 +27,7 @@ pub mod screen;
 mod space;
 mod sparse;
 mod strips;
+mod wide;
 
 pub use adapters::{Bounded, Custom, Precomputed, Subset};
 pub use bind::{space, undefined_rows};

@@ -83,9 +83,10 @@ impl Norm {
             Self::Magnitudes => keys + differences.abs(),
             Self::Greatest => keys.max(differences.abs()),
             Self::Unequal => differences.simd_eq(0.0).select(keys, keys + 1.0),
-            Self::Powers(p) if p.fract() == 0.0 => {
-                let (magnitudes, mut powers) = (differences.abs(), differences.abs());
-                for _ in 1..p as u32 {
+            Self::Powers(p) if is_in_halves(p) => {
+                let magnitudes = differences.abs();
+                let mut powers = if p.fract() == 0.0 { magnitudes } else { magnitudes.sqrt() };
+                for _ in 1..p.ceil() as u32 {
                     powers *= magnitudes;
                 }
                 keys + powers
@@ -110,12 +111,19 @@ impl Norm {
     }
 }
 
+/// Whether products and one square root make the power.
+#[inline(always)]
+fn is_in_halves(p: f64) -> bool {
+    (2.0 * p).fract() == 0.0
+}
+
+#[inline(always)]
 fn power(magnitude: f64, p: f64) -> f64 {
-    if p.fract() == 0.0 {
-        (1..p as u32).fold(magnitude, |power, _| power * magnitude)
-    } else {
-        magnitude.powf(p)
+    if !is_in_halves(p) {
+        return magnitude.powf(p);
     }
+    let first = if p.fract() == 0.0 { magnitude } else { magnitude.sqrt() };
+    (1..p.ceil() as u32).fold(first, |power, _| power * magnitude)
 }
 
 /// (aᵖ + bᵖ)^(1/p) without forming either power.

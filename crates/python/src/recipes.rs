@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 
-use numpy::PyReadonlyArray1;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use ryvas::{Extras, Meaning, Outcome, Recipe, Role, Rows, Values};
+use ryvas::{Dense, Extras, Input, Meaning, Outcome, Recipe, Role, Rows, Values};
 
 use crate::data::{Data, dense_matrix, matrix, optional, vector};
 use crate::mixture::Mixture;
@@ -25,7 +25,7 @@ pub(crate) fn run<'py>(
     recipe: &str,
     data: Data<'py>,
     precomputed: Option<&str>,
-    weights: Option<PyReadonlyArray1<'py, f64>>,
+    weights_and_centers: (Option<PyReadonlyArray1<'py, f64>>, Option<PyReadonlyArray2<'py, f64>>),
     wanted: Vec<String>,
     threads: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
@@ -36,9 +36,14 @@ pub(crate) fn run<'py>(
     let wants = |extra: &str| wanted.iter().any(|name| name == extra);
     let extras =
         Extras { model: wants("model"), distances: wants("distances"), diagnostics: wants("report") };
+    let (weights, centers) = weights_and_centers;
     let (data, weights) = (data.lend()?, optional(&weights)?);
+    let centers =
+        centers.as_ref().map(|it| it.as_slice().map(|values| (values, it.shape()[1]))).transpose()?;
     let (outcome, report) = execute(py, data.threads(threads), |control| {
-        let input = weights.into_iter().try_fold(data.input(meaning)?, ryvas::Input::with_weights)?;
+        let input = weights.into_iter().try_fold(data.input(meaning)?, Input::with_weights)?;
+        let centers = centers.map(|(values, width)| Dense::new(values, width)).transpose()?;
+        let input = centers.into_iter().fold(input, Input::with_centers);
         let prepared = recipe.prepare(&input, control)?;
         let outcome = prepared.run(extras, control)?;
         let report = extras.diagnostics.then(|| prepared.report(&outcome, control)).transpose()?;

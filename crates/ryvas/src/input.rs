@@ -21,6 +21,7 @@ pub struct Input<'a> {
     /// The classes that svmlight and sparse ARFF files hold beside their rows.
     pub(crate) classes: Option<Strings>,
     pub(crate) weights: Option<Buffer<'a, f64>>,
+    pub(crate) centers: Option<Dense<'a, f64>>,
     pub(crate) labels: Option<Classes>,
     pub(crate) truth: Option<Classes>,
     pub(crate) tree: Option<Tree>,
@@ -49,6 +50,7 @@ impl<'a> Input<'a> {
             column_names: None,
             classes: None,
             weights: None,
+            centers: None,
             labels: None,
             truth: None,
             tree: None,
@@ -82,6 +84,11 @@ impl<'a> Input<'a> {
         let weights = weights.into();
         self.check_len(weights.len(), "weights")?;
         Ok(Self { weights: Some(weights), ..self })
+    }
+
+    /// Adds the centres from which k-means starts, in place of its `init`. Large ones would swell a recipe.
+    pub fn with_centers(self, centers: Dense<'a, f64>) -> Self {
+        Self { centers: Some(centers), ..self }
     }
 
     /// Gives the clustering that `silhouette` and `score` judge.

@@ -4,7 +4,7 @@ mod assigner;
 mod file;
 mod stack;
 
-use ryvas_core::{Control, Error, MISSING_CATEGORY, NOISE, Result, Rows};
+use ryvas_core::{Control, Dense, Error, MISSING_CATEGORY, NOISE, Result, Rows, match_numeric};
 use ryvas_io::Strings;
 use ryvas_metrics::{Metric, undefined_rows};
 use serde::{Deserialize, Serialize};
@@ -103,7 +103,7 @@ impl Model {
                 for (assigner, rows) in
                     members.chunks(batch_rows).filter_map(|rows| Some((assigner.as_ref()?, rows)))
                 {
-                    let found = self.label(assigner, features.select(rows), approximate, &quiet);
+                    let found = self.label(assigner, borrowed(&features, rows), approximate, &quiet);
                     let found = found.map_err(|error| {
                         explain(error, batch, Some(&self.source), Some(rows), MISSING_REMEDY)
                     })?;
@@ -196,6 +196,16 @@ impl Model {
         sieve.leave_out(&unknown, &format!("for a value of {column} that the model has not seen"));
         Ok(Some(groups))
     }
+}
+
+/// The rows of these rising numbers, with no copy if they are dense and consecutive.
+fn borrowed<'r>(all: &'r Rows<'_>, rows: &[u32]) -> Rows<'r> {
+    let span = rows[0] as usize..rows[rows.len() - 1] as usize + 1;
+    let run = match_numeric!(all, dense => {
+        let values = &dense.values()[span.start * dense.width()..span.end * dense.width()];
+        Dense::new(values, dense.width()).ok().map(Rows::from)
+    }, _ => None, _ => None);
+    run.filter(|_| span.len() == rows.len()).unwrap_or_else(|| all.select(rows))
 }
 
 const MISSING_REMEDY: &str = "fit the model with --missing drop or --missing mean to label such rows";

@@ -67,7 +67,7 @@ impl<'a> Filter<'a> {
     pub(super) fn fill(&self, block: &mut Block, positions: &[u32], slots: Range<usize>, tile: &mut [f32]) {
         match &self.centers {
             Centers::Single(centers) => centers.fill(self.points, &block.single, positions, slots, tile),
-            Centers::Coded(centers) => centers.fill(&mut block.coded, positions, slots, tile),
+            Centers::Coded(centers) => centers.fill(self.points, &mut block.coded, positions, slots, tile),
         }
     }
 }

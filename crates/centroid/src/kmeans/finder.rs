@@ -20,6 +20,9 @@ pub(super) const NONE: u32 = u32::MAX;
 /// The number of bounds that are computed at once and read while they are in cache.
 const TILE: usize = 4096;
 
+/// The most centres for which a filter costs more than it saves.
+const FEW_CENTERS: usize = 4;
+
 /// The nearest centre that a row has met. Of equally near ones, it is the first.
 #[derive(Clone, Copy)]
 pub(super) struct Best {
@@ -36,8 +39,15 @@ pub(super) struct Finder<'a> {
     points: &'a Points<'a>,
     means: &'a Means,
     groups: &'a Groups,
-    /// Narrow rows need none.
-    filter: Option<Filter<'a>>,
+    way: Way<'a>,
+}
+
+enum Way<'a> {
+    /// Narrow rows are measured many at a time.
+    Packets,
+    /// Against so few centres, wide rows are measured outright.
+    Outright,
+    Filtered(Filter<'a>),
 }
 
 /// One thread's buffers.
@@ -63,12 +73,17 @@ impl<'a> Finder<'a> {
     pub(super) fn new(points: &'a Points<'a>, means: &'a Means, groups: &'a Groups) -> Self {
         let is_narrow =
             !points.is_sparse() && points.width() <= if means.len() > 64 { NARROW / 2 } else { NARROW };
-        Self { points, means, groups, filter: (!is_narrow).then(|| Filter::new(points, means, groups)) }
+        let way = match (is_narrow, means.len()) {
+            (true, _) => Way::Packets,
+            (false, ..=FEW_CENTERS) => Way::Outright,
+            (false, _) => Way::Filtered(Filter::new(points, means, groups)),
+        };
+        Self { points, means, groups, way }
     }
 
     /// Whether knowing a row's distance to its own centre can spare much of a scan.
     pub(super) fn can_skip(&self) -> bool {
-        self.filter.is_some() || self.groups.len() > 1
+        !matches!(self.way, Way::Packets) || self.groups.len() > 1
     }
 
     /// How many of `rows` rows make one task. No result depends on it.
@@ -98,7 +113,9 @@ impl<'a> Finder<'a> {
     /// Scans, for each row, the groups that its bounds leave open, and tightens those bounds.
     pub(super) fn improve(&self, mut quest: Quest<'_>, scratch: &mut Scratch) {
         let Scratch { block, positions, tile } = scratch;
-        self.filter.iter().for_each(|filter| filter.load(quest.rows, block));
+        if let Way::Filtered(filter) = &self.way {
+            filter.load(quest.rows, block);
+        }
         for group in 0..self.groups.len() {
             positions.resize(quest.rows.len(), 0);
             let mut open = 0;
@@ -108,16 +125,28 @@ impl<'a> Finder<'a> {
                 positions[open] = position;
                 open += usize::from(lower * lower <= best.squared);
             }
-            let Some(filter) = &self.filter else {
-                vectorized!(simd => self.scan_narrow(simd, &mut quest, group, &positions[..open]));
-                continue;
-            };
-            let slots = self.groups.slots(group);
-            for positions in positions[..open].chunks(rows_per_tile(slots.len())) {
-                tile.resize(positions.len() * slots.len(), 0.0);
-                filter.fill(block, positions, slots.clone(), tile);
-                vectorized!(simd => self.settle_tile(simd, &mut quest, group, positions, tile));
+            let (positions, slots) = (&positions[..open], self.groups.slots(group));
+            match &self.way {
+                Way::Packets => vectorized!(simd => self.scan_narrow(simd, &mut quest, group, positions)),
+                Way::Outright => positions.iter().for_each(|&at| self.judge_all(&mut quest, at as usize)),
+                Way::Filtered(filter) => {
+                    for positions in positions.chunks(rows_per_tile(slots.len())) {
+                        tile.resize(positions.len() * slots.len(), 0.0);
+                        filter.fill(block, positions, slots.clone(), tile);
+                        vectorized!(simd => self.settle_tile(simd, &mut quest, group, positions, tile));
+                    }
+                }
             }
+        }
+    }
+
+    /// For centres that are one group.
+    fn judge_all(&self, quest: &mut Quest<'_>, position: usize) {
+        let (row, best) = (quest.rows[position] as usize, &mut quest.best[position]);
+        let spared = [best.center, quest.barred.map_or(NONE, |barred| barred[row])];
+        quest.lower[position] = f32::INFINITY;
+        for &center in self.groups.centers().iter().filter(|center| !spared.contains(center)) {
+            self.judge(row, center, best, &mut quest.lower[position..]);
         }
     }
 
@@ -246,8 +275,10 @@ impl<'a> Finder<'a> {
 
     /// Appends to each centre's list, in order, the rows whose squared distance to it is below their ceiling.
     pub(super) fn list_within(&self, rows: &[u32], ceilings: &[f64], lists: &mut [Vec<(u32, f64)>]) {
-        let Some(filter) = &self.filter else {
-            return vectorized!(simd => self.list_narrow(simd, rows, ceilings, lists));
+        let filter = match &self.way {
+            Way::Packets => return vectorized!(simd => self.list_narrow(simd, rows, ceilings, lists)),
+            Way::Outright => return self.list_outright(rows, ceilings, lists),
+            Way::Filtered(filter) => filter,
         };
         let Scratch { mut block, mut positions, mut tile } = Scratch::default();
         filter.load(rows, &mut block);
@@ -269,6 +300,15 @@ impl<'a> Finder<'a> {
                         }
                     }
                 });
+            }
+        }
+    }
+
+    fn list_outright(&self, rows: &[u32], ceilings: &[f64], lists: &mut [Vec<(u32, f64)>]) {
+        for &row in rows {
+            for (center, list) in lists.iter_mut().enumerate() {
+                let squared = self.points.squared(row as usize, self.means, center);
+                list.extend((squared < ceilings[row as usize]).then_some((row, squared)));
             }
         }
     }

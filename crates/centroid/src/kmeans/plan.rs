@@ -12,6 +12,7 @@ use super::points::Points;
 use super::search::Search;
 use super::seeding::{plus_plus, random_rows, sample, spread};
 use super::sweep::{Rule, Tour, sweep};
+use crate::restarts::Restarts;
 use crate::{Random, best_of};
 
 /// The share of the error that a round must gain: before sweeps take over, in a trial descent, and in the last
@@ -23,7 +24,8 @@ const FINAL_GAIN: f64 = 1e-5;
 // Effort, in units of `work`.
 /// Above this an input is large: it gets one start, and its last descent need not reach a fixed point.
 const LARGE: usize = 1 << 29;
-/// Sweeps run on one thread, so above this the automatic variant does without them.
+/// Sweeps run on one thread, so above these the automatic variant does without them: in the search, and at all.
+const MAX_TRIAL_SWEEP: usize = 1 << 28;
 const MAX_SWEEP: usize = 1 << 31;
 /// The work, summed over restarts and over breaths, that the defaults may spend.
 const RESTART_BUDGET: usize = 1 << 20;
@@ -108,12 +110,13 @@ impl<'a> Plan<'a> {
         (each * k).max(least).min((1 << 25) / self.points.cells_per_row()).max(8 * k).max(1 << 12)
     }
 
-    fn restarts(&self, points: &Points<'_>, is_small: bool) -> usize {
+    fn restarts(&self, points: &Points<'_>, is_small: bool) -> Restarts {
         let affordable = if is_small { (RESTART_BUDGET / work(points, self.params.k)).max(1) * 2 } else { 1 };
         if self.given.is_some() || self.params.k == 1 {
-            1
+            Restarts::exactly(1)
         } else {
-            self.params.restarts.unwrap_or(affordable.min(MAX_RESTARTS))
+            let default = Restarts::until_agreed(affordable.min(MAX_RESTARTS), self.params.k);
+            self.params.restarts.map_or(default, Restarts::exactly)
         }
     }
 
@@ -143,8 +146,14 @@ impl<'a> Plan<'a> {
         control: &Control,
     ) -> Result<Solution> {
         let (stop, silent) = (self.stop(TRIAL_GAIN), control.silent());
-        let first = self.descend(points, means, stop, random, control)?;
-        let sweeps = self.variant == Variant::Auto && self.pays_to_sweep(points);
+        let is_auto = self.variant == Variant::Auto;
+        let is_hurried = is_auto && !points.is_sparse() && work(points, self.params.k) >= MAX_TRIAL_SWEEP;
+        let sweeps = is_auto && !is_hurried && self.pays_to_sweep(points);
+        let descend = |means, random: &mut Random, control: &Control| match is_hurried {
+            true => lloyd(points, means, stop, control),
+            false => self.descend(points, means, stop, random, control),
+        };
+        let first = descend(means, random, control)?;
         let search = Search {
             points,
             breaths: (SEARCH_BUDGET / work(points, self.params.k))
@@ -154,9 +163,9 @@ impl<'a> Plan<'a> {
             patience: if sweeps { (self.params.k / 2).min(4) } else { self.params.k.min(7) },
             spread_out: &|means, random| match sweeps && !points.is_sparse() {
                 true => lloyd(points, means, stop, &silent),
-                false => self.descend(points, means, stop, random, &silent),
+                false => descend(means, random, &silent),
             },
-            descend: &|means, random| self.descend(points, means, stop, random, &silent),
+            descend: &|means, random| descend(means, random, &silent),
         };
         search.improve(first, random, control)
     }

@@ -1,8 +1,11 @@
 //! Dense and sparse rows of either precision behind one set of operations.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 use ryvas_core::simd::prefetch;
 use ryvas_core::{Buffer, Dense, Error, Real, Result, Rows, match_numeric};
+use ryvas_metrics::screen::CodedRow;
 
 use super::kernel::{add_scaled, squared_distance, squared_length};
 use super::means::Means;
@@ -12,6 +15,9 @@ use crate::weights::check_weights;
 const MAX_MAGNITUDE: f64 = 1e140;
 /// Magnitudes whose squares single precision holds with room on both sides. Other rows are rescaled.
 const PLAIN_MAGNITUDES: std::ops::Range<f64> = 1e-4..1e12;
+
+/// The most memory for keeping the rows' 8-bit codes from round to round.
+const KEPT_CODE_BYTES: usize = 16 << 20;
 
 /// Rows as k-means sees them: each has a weight, and a factor that is applied as it is read.
 pub(crate) struct Points<'a> {
@@ -27,6 +33,8 @@ pub(crate) struct Points<'a> {
     /// The power of two that takes the caller's units to ours.
     scale: f64,
     is_spherical: bool,
+    /// Each row's code once it is made, where rows are visited again and again.
+    codes: Option<OnceLock<Vec<OnceLock<CodedRow>>>>,
 }
 
 /// Matches the rows of [`Points`], which are numeric.
@@ -75,7 +83,7 @@ impl<'a> Points<'a> {
             (scale, (scale != 1.0).then(|| vec![scale; rows.len()]))
         };
         let (len, norms, origin) = (rows.len(), Vec::new(), Vec::new());
-        Ok(Self { rows, len, weights, factors, norms, origin, scale, is_spherical }.measured())
+        Ok(Self { rows, len, weights, factors, norms, origin, scale, is_spherical, codes: None }.measured())
     }
 
     /// Copies some rows, with new weights.
@@ -101,8 +109,22 @@ impl<'a> Points<'a> {
             origin,
             scale: self.scale,
             is_spherical: self.is_spherical,
+            codes: None,
         }
         .measured()
+        .revisited()
+    }
+
+    /// Says that there will be many passes over the rows.
+    pub(crate) fn revisited(self) -> Self {
+        Self {
+            codes: (self.len.saturating_mul(self.width() + 80) <= KEPT_CODE_BYTES).then(OnceLock::new),
+            ..self
+        }
+    }
+
+    pub(super) fn kept_codes(&self) -> Option<&[OnceLock<CodedRow>]> {
+        Some(self.codes.as_ref()?.get_or_init(|| vec![OnceLock::new(); self.len]))
     }
 
     fn measured(mut self) -> Self {

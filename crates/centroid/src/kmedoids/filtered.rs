@@ -32,7 +32,7 @@ impl<'a> Filtered<'a> {
     pub(super) fn new(medoids: &Medoids<'a>) -> Option<Self> {
         let (rows, metric) =
             wide_rows(medoids.problem.space).filter(|_| medoids.rows().len() >= MIN_MEDOIDS)?;
-        let points = Points::new(rows.view(), None, metric == Metric::Cosine, None).ok()?;
+        let points = Points::new(rows.view(), None, metric == Metric::Cosine, None).ok()?.revisited();
         (points.scale() == 1.0).then(|| Self { points, metric, rows: (0..rows.len() as u32).collect() })
     }
 

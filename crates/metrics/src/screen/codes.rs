@@ -1,6 +1,6 @@
 //! Vectors rounded to 8 bits a value, with the length of what rounding removed.
 
-use fearless_simd::{Level, f32x16, i32x16, prelude::*};
+use fearless_simd::{Level, f32x16, i32x16, prelude::*, u8x16};
 use ryvas_core::vectorized;
 
 use super::dots::{self, Quads};
@@ -112,9 +112,9 @@ fn encode<S: Simd>(simd: S, (greatest_code, bias): (f32, u8), values: &mut [f32]
         let (codes, remainder) = (rounded.to_int::<i32x16<S>>(), exact - rounded * scale);
         (sums, squares, errors) = (sums + codes, squares + codes * codes, errors + remainder * remainder);
         remainder.store_array(chunk);
-        for (byte, code) in bytes.iter_mut().zip(codes.to_array()) {
-            *byte = (code as u8).wrapping_add(bias);
-        }
+        let (low, high) = codes.split();
+        let (low, high) = simd.relaxed_narrow_i32x8(low, high).split();
+        (simd.relaxed_narrow_i16x8(low, high).bitcast::<u8x16<S>>() + bias).store_array(bytes);
     }
     (coded.scale, coded.sum) = (scale, sums.reduce_sum());
     coded.square = squares.reduce_sum() as f32 * scale * scale;

@@ -52,6 +52,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
             self,
             X,
             reset=reset,
+            skip_check_array=_data.is_plain(X, self._least_rows),
             accept_sparse=self._takes_sparse and "csr",
             dtype=[np.float64, np.float32],
             ensure_min_samples=self._least_rows if reset else 1,

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import _check_sample_weight, check_array, check_is_fitted
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 
 from . import _data, _native, _recipe
 from ._base import WeightedClusterer
@@ -57,7 +58,7 @@ class _Lloyd(_Centered):
     def _method(self) -> dict[str, Any]:
         if isinstance(self.init, str) or callable(self.init):
             only("init", self.init, "k-means++", "random")
-        init = self.init if isinstance(self.init, str) else check_array(self.init)
+        init = self.init if isinstance(self.init, str) else _data.doubles(self.init)
         restarts = None if self.n_init == "auto" else self.n_init
         return dict(
             name="kmeans",
@@ -211,7 +212,11 @@ class BisectingKMeans(_Centered):
             )
         else:
             centers = shares @ X
-            self.inertia_ = float(weights @ np.square(X - centers[self.labels_]).sum(1))
+            self.inertia_ = 0.0
+            # In batches, so that the rows are never copied whole.
+            for batch in gen_batches(len(X), max(2**16 // X.shape[1], 1)):
+                gaps = X[batch] - centers[self.labels_[batch]]
+                self.inertia_ += float(np.einsum("i,ij,ij", weights[batch], gaps, gaps))
         self._set_centers(centers, X)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from sklearn.utils.validation import check_array
 
 Array = NDArray[Any]
 
@@ -31,6 +32,19 @@ def _floats(values: Array) -> Array:
         raise ValueError("Complex data not supported")
     is_narrow = values.dtype.kind == "f" and values.dtype.itemsize <= 4
     return np.require(values, np.float32 if is_narrow else np.float64, ["C", "A"])
+
+
+def is_plain(rows: Any, least_rows: int = 1) -> bool:
+    """Whether scikit-learn's checks, which can take longer than a small job, would pass the rows unchanged."""
+    if type(rows) is not np.ndarray or rows.ndim != 2 or rows.dtype not in (np.float64, np.float32):
+        return False
+    with np.errstate(all="ignore"):
+        return len(rows) >= least_rows and rows.size > 0 and bool(np.isfinite(rows.sum()))
+
+
+def doubles(rows: Any) -> Array:
+    """Checked dense rows in double precision."""
+    return np.require(rows if is_plain(rows) else check_array(rows), np.float64, ["C", "A"])
 
 
 def is_frame(data: Any) -> bool:

@@ -28,7 +28,7 @@ def run(
     recipe: str,
     data: Any,
     precomputed: str | None,
-    weights: _Array | None,
+    weights_and_centers: tuple[_Array | None, _Array | None],
     wanted: Sequence[str],
     threads: int,
 ) -> dict[str, Any]: ...

@@ -86,8 +86,9 @@ def run(
 ) -> dict[str, Any]:
     """Runs a method, given by its name and parameters, of which None means the default."""
     method = {name: value for name, value in method.items() if value is not None}
+    centers = method.pop("init") if isinstance(method.get("init"), np.ndarray) else None
     recipe = json.dumps({"method": method, "metric": measure.name, **shared}, default=_plain, allow_nan=False)
-    found = _native.run(recipe, data, measure.precomputed, weights, wanted, threads(n_jobs))
+    found = _native.run(recipe, data, measure.precomputed, (weights, centers), wanted, threads(n_jobs))
     summary = found["summary"] = json.loads(found["summary"])
     if summary["left_out"]:
         warnings.warn("; ".join(summary["notices"]), stacklevel=3)

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from . import _native, _recipe
-from ._data import Array
+from ._data import Array, is_plain
 from ._density import SEARCHES
 from ._functions import knn
 from ._recipe import Measure, only
@@ -18,7 +18,8 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _checked(self, X: Any, *, reset: bool) -> Any:
         if not reset:
             check_is_fitted(self)
-        return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32])
+        forms: dict[str, Any] = dict(accept_sparse="csr", dtype=[np.float64, np.float32])
+        return validate_data(self, X, reset=reset, skip_check_array=is_plain(X), **forms)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

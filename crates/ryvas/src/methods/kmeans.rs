@@ -101,9 +101,10 @@ impl KMeans {
 
     /// The given centres, prepared as the rows were.
     fn first_centers(&self, job: &Job<'_>) -> Result<Option<Dense<'static, f64>>> {
-        let given = match &self.init {
-            Some(Init::File(path)) => read_centers(path, job),
-            Some(Init::Centers(rows)) => {
+        let given = match (&job.prepared.input.centers, &self.init) {
+            (Some(centers), _) => Ok(centers.view().into()),
+            (_, Some(Init::File(path))) => read_centers(path, job),
+            (_, Some(Init::Centers(rows))) => {
                 Dense::new(rows.concat(), rows.first().map_or(0, Vec::len)).map(Input::from)
             }
             _ => return Ok(None),

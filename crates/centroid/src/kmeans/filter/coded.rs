@@ -21,8 +21,9 @@ pub(super) struct CodedCenters {
 
 #[derive(Default)]
 pub(super) struct CodedBlock {
-    /// It may hold more rows than are loaded, to keep their memory.
-    rows: Vec<CodedRow>,
+    rows: Vec<u32>,
+    /// The rows' codes, unless the points keep them. There may be more, to keep their memory.
+    codes: Vec<CodedRow>,
     values: Vec<f32>,
     products: Vec<[[i32; GROUP]; ROWS_AT_ONCE]>,
 }
@@ -45,29 +46,46 @@ impl CodedCenters {
     }
 
     pub(super) fn load(&self, points: &Points<'_>, rows: &[u32], block: &mut CodedBlock) {
-        block.rows.resize(rows.len().max(block.rows.len()), CodedRow::default());
+        rows.clone_into(&mut block.rows);
         block.values.resize(points.width().next_multiple_of(LANES), 0.0);
-        for (&row, coded) in rows.iter().zip(&mut block.rows) {
+        let mut encode = |row: u32, coded: &mut CodedRow| {
             vectorized!(_ => narrow_row(points, row as usize, &mut block.values));
             self.groups[0].encode(&mut block.values, coded);
+        };
+        let Some(kept) = points.kept_codes() else {
+            block.codes.resize(rows.len().max(block.codes.len()), CodedRow::default());
+            return rows.iter().zip(&mut block.codes).for_each(|(&row, coded)| encode(row, coded));
+        };
+        for &row in rows {
+            kept[row as usize].get_or_init(|| {
+                let mut coded = CodedRow::default();
+                encode(row, &mut coded);
+                coded
+            });
         }
     }
 
     /// The distance between the rounded vectors is exact, and misses the true one by at most both their errors.
     pub(super) fn fill(
         &self,
+        points: &Points<'_>,
         block: &mut CodedBlock,
         positions: &[u32],
         slots: Range<usize>,
         tile: &mut [f32],
     ) {
         let codes = &self.groups[slots.start / self.size];
+        let kept = points.kept_codes();
+        let coded = |position: usize| {
+            let kept = kept.and_then(|kept| kept[block.rows[position] as usize].get());
+            kept.unwrap_or_else(|| &block.codes[position])
+        };
         block.products.resize(codes.groups(), [[0; GROUP]; ROWS_AT_ONCE]);
         for (positions, tile) in
             positions.chunks(ROWS_AT_ONCE).zip(tile.chunks_mut(ROWS_AT_ONCE * slots.len()))
         {
             let rows: [&CodedRow; ROWS_AT_ONCE] =
-                std::array::from_fn(|at| &block.rows[positions[at.min(positions.len() - 1)] as usize]);
+                std::array::from_fn(|at| coded(positions[at.min(positions.len() - 1)] as usize));
             codes.dots(rows.map(|row| &row.quads[..]), &mut block.products);
             vectorized!(simd => for first in (0..slots.len()).step_by(LANES) {
                 let lanes = first..first + LANES;

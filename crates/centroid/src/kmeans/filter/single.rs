@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, f32x16, prelude::*};
+use rayon::prelude::*;
+use ryvas_core::simd::has_ample_registers;
 use ryvas_core::{Real, vectorized};
 
 use super::{LANES, ROWS_AT_ONCE, narrow_row};
@@ -40,14 +42,12 @@ impl SingleCenters {
         let mut panel = vec![Aligned([if is_sparse { 0.0 } else { f32::INFINITY }; LANES]); vectors * width];
         for (columns, slots) in panel.chunks_exact_mut(width).zip(slots.chunks(LANES)) {
             let centers: Vec<&[f64]> = slots.iter().map(|&center| means.center(center as usize)).collect();
-            for (column, lanes) in columns.iter_mut().enumerate() {
+            columns.par_iter_mut().enumerate().with_min_len(8192).for_each(|(column, lanes)| {
                 let origin = if is_sparse { 0.0 } else { points.origin()[column] };
-                lanes
-                    .0
-                    .iter_mut()
-                    .zip(&centers)
-                    .for_each(|(lane, center)| *lane = (center[column] - origin) as f32);
-            }
+                for (lane, center) in lanes.0.iter_mut().zip(&centers) {
+                    *lane = (center[column] - origin) as f32;
+                }
+            });
         }
         let mut norms = Vec::new();
         if is_sparse {
@@ -85,7 +85,7 @@ impl SingleCenters {
         let width = points.width();
         let panel = &self.panel[slots.start / LANES * width..slots.end / LANES * width];
         match_rows!(points,
-            _ => fill_dense(block, positions, panel, width, tile),
+            _ => vectorized!(simd => fill_dense(simd, block, positions, panel, tile)),
             sparse => for (&position, lows) in positions.iter().zip(tile.chunks_exact_mut(slots.len())) {
                 let row = block.rows[position as usize] as usize;
                 let row = SparseRow { cells: sparse.row(row), factor: points.factor(row), norm: points.norm(row) };
@@ -110,32 +110,48 @@ fn length_squared<S: Simd>(simd: S, values: &[f32]) -> f32 {
     rest.iter().fold(sum, |sum, value| sum + value * value)
 }
 
-fn fill_dense(block: &SingleBlock, positions: &[u32], panel: &[Lanes], width: usize, tile: &mut [f32]) {
+#[inline(always)]
+fn fill_dense<S: Simd>(simd: S, block: &SingleBlock, positions: &[u32], panel: &[Lanes], tile: &mut [f32]) {
+    match has_ample_registers::<S>() {
+        true => fill_by::<S, ROWS_AT_ONCE>(simd, block, positions, panel, tile),
+        false => fill_by::<S, { ROWS_AT_ONCE / 2 }>(simd, block, positions, panel, tile),
+    }
+}
+
+#[inline(always)]
+fn fill_by<S: Simd, const R: usize>(
+    simd: S,
+    block: &SingleBlock,
+    positions: &[u32],
+    panel: &[Lanes],
+    tile: &mut [f32],
+) {
+    let width = block.values.len() / block.slack.len();
     let vectors = panel.len() / width;
     let kept = (1.0 - SHARE - (width + 8) as f32 * f32::EPSILON).max(f32::MIN_POSITIVE);
-    let tiles = tile.as_chunks_mut::<LANES>().0.chunks_mut(ROWS_AT_ONCE * vectors);
-    vectorized!(simd => for (positions, tile) in positions.chunks(ROWS_AT_ONCE).zip(tiles) {
-        let (mut rows, mut slack) = ([&block.values[..width]; ROWS_AT_ONCE], [0.0; ROWS_AT_ONCE]);
-        for at in 0..ROWS_AT_ONCE {
+    for (positions, tile) in positions.chunks(R).zip(tile.as_chunks_mut::<LANES>().0.chunks_mut(R * vectors))
+    {
+        let (mut rows, mut slack) = ([&block.values[..width]; R], [0.0; R]);
+        for at in 0..R {
             let position = positions[at.min(positions.len() - 1)] as usize;
             (rows[at], slack[at]) = (&block.values[position * width..][..width], block.slack[position]);
         }
         for (vector, columns) in panel.chunks_exact(width).enumerate() {
-            let mut sums = [f32x16::splat(simd, 0.0); ROWS_AT_ONCE];
+            let mut sums = [f32x16::splat(simd, 0.0); R];
             for column in 0..width {
                 let centers = f32x16::from_slice(simd, &columns[column].0);
-                for at in 0..ROWS_AT_ONCE {
+                for at in 0..R {
                     let gap = centers - rows[at][column];
                     sums[at] = gap.mul_add(gap, sums[at]);
                 }
             }
-            for at in 0..ROWS_AT_ONCE {
+            for at in 0..R {
                 if at < positions.len() {
                     sums[at].mul_sub(kept, slack[at]).store_array(&mut tile[at * vectors + vector]);
                 }
             }
         }
-    });
+    }
 }
 
 struct SparseRow<'a, T> {

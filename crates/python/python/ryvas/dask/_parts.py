@@ -79,7 +79,7 @@ def route(frames: Sequence[Any], columns: dict[str, Any], partitions: int) -> li
 
 
 def _shuffle_method() -> str:
-    """Dask picks "disk" under any client but the default one, and there a retried task adds its rows twice."""
+    """Dask picks "disk" under any client but the default, and there a retried task adds its rows twice."""
     is_cluster = isinstance(getattr(get_scheduler(), "__self__", None), Client)
     return "p2p" if is_cluster else "disk"
 
