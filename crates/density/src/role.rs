@@ -31,8 +31,7 @@ pub(crate) fn cluster_by_density(
     weights: Option<&[f64]>,
     control: &Control,
 ) -> Result<(Labels, Vec<Role>)> {
-    let is_core = neighborhoods.crowded(min_points, weights, control)?;
-    let groups = neighborhoods.link(&is_core, control)?;
+    let (is_core, groups) = neighborhoods.crowded_and_link(min_points, weights, control)?;
     let role = |(is_core, &group): (bool, &i32)| match is_core {
         true => Role::Core,
         false if group == NOISE => Role::Noise,

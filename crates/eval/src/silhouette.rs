@@ -4,6 +4,8 @@
 //! tile of distances is summed both ways. Every row thus meets the clusters in order, and needs only the sum
 //! for the cluster in hand.
 
+mod products;
+
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -84,7 +86,7 @@ pub fn silhouette(space: &dyn Space, labels: &Labels, control: &Control) -> Resu
         blocks.iter().map(|block| block.rows.iter().map(blank).collect()).collect();
     let stage = control.stage("measuring the silhouette", blocks.len() * (blocks.len() + 1) / 2);
     for (at, columns) in blocks.iter().enumerate() {
-        let panel = space.panel(&columns.rows);
+        let panel = products::panel(space, &columns.rows);
         let meetings = blocks[at..]
             .par_iter()
             .zip(&mut tallies[at..])

@@ -22,6 +22,9 @@ pub(crate) const NONE: u32 = u32::MAX;
 /// A position and its distance from a query.
 pub(crate) type Found = (f64, u32);
 
+/// Whether each position is core, each other one's nearest core, and the joined cores.
+pub(crate) type Linked = (Vec<bool>, Vec<u32>, Forest);
+
 /// Receives a query's position and what was found for it.
 pub(crate) type Emit<'a> = &'a (dyn Fn(usize, &[Found]) + Sync);
 
@@ -49,6 +52,11 @@ pub(crate) trait Index: Sync {
 
     /// Joins core positions that lie within `radius`. Gives each other one's nearest core within it, or [`NONE`].
     fn link(&self, radius: f64, is_core: &[bool], forest: &Forest, control: &Control) -> Result<Vec<u32>>;
+
+    /// [`Index::crowded`] without weights and then [`Index::link`], where one pass can do both.
+    fn crowded_and_link(&self, _: f64, _: usize, _: &Control) -> Option<Result<Linked>> {
+        None
+    }
 
     /// Offers each open position of the frontier every edge that may be its component's best.
     fn explore(&self, frontier: &Frontier<'_>, control: &Control) -> Result<()>;

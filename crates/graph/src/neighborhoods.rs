@@ -19,6 +19,26 @@ pub trait Neighborhoods {
     /// Groups the core rows that chains of neighbours connect, and puts each other row in the group of its
     /// nearest core neighbour. Gives each row a number that names its group, or [`NOISE`].
     fn link(&self, is_core: &[bool], control: &Control) -> Result<Vec<i32>>;
+
+    /// [`Neighborhoods::crowded`], and [`Neighborhoods::link`] of those rows.
+    fn crowded_and_link(
+        &self,
+        needed: usize,
+        weights: Option<&[f64]>,
+        control: &Control,
+    ) -> Result<(Vec<bool>, Vec<i32>)> {
+        in_two_passes(self, needed, weights, control)
+    }
+}
+
+fn in_two_passes(
+    neighborhoods: &(impl Neighborhoods + ?Sized),
+    needed: usize,
+    weights: Option<&[f64]>,
+    control: &Control,
+) -> Result<(Vec<bool>, Vec<i32>)> {
+    let is_core = neighborhoods.crowded(needed, weights, control)?;
+    neighborhoods.link(&is_core, control).map(|groups| (is_core, groups))
 }
 
 impl<'a> Proximity<'a> {
@@ -55,6 +75,23 @@ impl Balls<'_> {
     fn by_position<T: Send>(&self, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
         self.index.order().par_iter().with_min_len(4096).map(|&row| value(row as usize)).collect()
     }
+
+    fn by_row(&self, crowded: &[bool]) -> Vec<bool> {
+        // Most rows are usually crowded, and scattered writes are dear.
+        let mut by_row = vec![true; crowded.len()];
+        let sparse = self.index.order().iter().zip(crowded).filter(|(_, crowded)| !**crowded);
+        sparse.for_each(|(&row, _)| by_row[row as usize] = false);
+        by_row
+    }
+
+    fn groups(&self, is_core: &[bool], nearest_cores: &[u32], forest: &Forest) -> Vec<i32> {
+        let groups = RowSlots::zeros(is_core.len());
+        self.index.order().par_iter().enumerate().with_min_len(4096).for_each(|(position, &row)| {
+            let core = if is_core[position] { position as u32 } else { nearest_cores[position] };
+            groups.write(row as usize, [if core == NONE { NOISE as u32 } else { forest.root(core) }]);
+        });
+        groups.into_vec().into_iter().map(|group| group as i32).collect()
+    }
 }
 
 impl Neighborhoods for Balls<'_> {
@@ -62,28 +99,26 @@ impl Neighborhoods for Balls<'_> {
         check_weights(weights, self.space.len())?;
         let weights = weights.map(|weights| self.by_position(|row| whole(weights[row], needed)));
         let needed = needed as f64 * if weights.is_some() { UNIT } else { 1.0 };
-        let crowded = self.index.crowded(self.radius, weights.as_deref(), needed, control)?;
-        // Most rows are usually crowded, and scattered writes are dear.
-        let mut by_row = vec![true; crowded.len()];
-        self.index
-            .order()
-            .iter()
-            .zip(crowded)
-            .filter(|(_, crowded)| !crowded)
-            .for_each(|(&row, _)| by_row[row as usize] = false);
-        Ok(by_row)
+        Ok(self.by_row(&self.index.crowded(self.radius, weights.as_deref(), needed, control)?))
     }
 
     fn link(&self, is_core: &[bool], control: &Control) -> Result<Vec<i32>> {
         require(is_core.len() == self.space.len(), "is_core", "must have one value for each row")?;
         let (is_core, forest) = (self.by_position(|row| is_core[row]), Forest::new(is_core.len()));
         let nearest_cores = self.index.link(self.radius, &is_core, &forest, control)?;
-        let groups = RowSlots::zeros(is_core.len());
-        self.index.order().par_iter().enumerate().with_min_len(4096).for_each(|(position, &row)| {
-            let core = if is_core[position] { position as u32 } else { nearest_cores[position] };
-            groups.write(row as usize, [if core == NONE { NOISE as u32 } else { forest.root(core) }]);
-        });
-        Ok(groups.into_vec().into_iter().map(|group| group as i32).collect())
+        Ok(self.groups(&is_core, &nearest_cores, &forest))
+    }
+
+    fn crowded_and_link(
+        &self,
+        needed: usize,
+        weights: Option<&[f64]>,
+        control: &Control,
+    ) -> Result<(Vec<bool>, Vec<i32>)> {
+        let at_once = weights.is_none().then(|| self.index.crowded_and_link(self.radius, needed, control));
+        let Some(linked) = at_once.flatten() else { return in_two_passes(self, needed, weights, control) };
+        let (is_core, nearest_cores, forest) = linked?;
+        Ok((self.by_row(&is_core), self.groups(&is_core, &nearest_cores, &forest)))
     }
 }
 

@@ -98,7 +98,7 @@ impl Space for DenseSpace<'_> {
     }
 
     fn panel<'s>(&'s self, columns: &[u32]) -> Box<dyn Panel + 's> {
-        match self.coordinates().filter(|points| points.width() >= wide::LEAST_WIDTH) {
+        match self.coordinates().filter(|points| wide::suits(points.width(), columns.len())) {
             Some(points) => Box::new(Wide::new(points, columns)),
             None => Box::new(Strips::new(self, columns)),
         }

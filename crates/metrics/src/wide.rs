@@ -7,8 +7,10 @@ use ryvas_core::vectorized;
 
 use crate::{Coordinates, Norm, Panel, with_fixed_norm};
 
-/// The fewest coordinates that repay summing the lanes of each pair.
-pub(crate) const LEAST_WIDTH: usize = 200;
+/// Whether summing the lanes of each pair costs less than strips do, which a few columns would leave half empty.
+pub(crate) fn suits(width: usize, columns: usize) -> bool {
+    width >= 200 || width >= 48 && columns <= 16
+}
 
 /// Rows that are run against some columns while those are in cache.
 const ROW_GROUP: usize = 16;

@@ -1,6 +1,7 @@
 //! Clusters of rows with many dimensions, found in a neighbour-preserving layout.
 
 mod candidates;
+mod directions;
 mod refine;
 
 use ryvas_core::{Control, DEFAULT_SEED, Error, Graph, Labels, Result, Rows, require};
@@ -8,7 +9,7 @@ use ryvas_embed::{Layout, affinities, layout};
 use ryvas_graph::{Distinct, Proximity};
 use ryvas_metrics::Subset;
 
-use candidates::Map;
+use candidates::{Map, best_k};
 
 /// More than a picture has, so that many clusters can all lie side by side.
 const DIMENSIONS: usize = 8;
@@ -121,8 +122,8 @@ pub fn manifold<'a>(
     } else {
         Vec::new()
     };
-    let k = scores.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(least, |best| best.0);
-    let found = content.refine(&kept, &graph, map.best_partition(k, &control.silent())?, control)?;
+    let k = best_k(&scores).unwrap_or(least);
+    let found = content.refine(&kept, &graph, &map.partitions(k, &control.silent())?, control)?;
     Ok(ManifoldClusters { labels: spread(&|place| found.as_slice()[place as usize] as u32), scores })
 }
 

@@ -8,7 +8,7 @@ use ryvas_core::{Control, Result};
 use ryvas_metrics::Space;
 use ryvas_metrics::screen::{CLOSED, Candidate, Screen};
 
-use super::{Emit, EmitPairs, Index};
+use super::{Emit, EmitPairs, Index, Linked};
 use crate::boruvka::Frontier;
 use crate::components::Forest;
 use join::Reducer;
@@ -60,6 +60,12 @@ impl Index for Scan<'_> {
 
     fn link(&self, radius: f64, is_core: &[bool], forest: &Forest, control: &Control) -> Result<Vec<u32>> {
         radius::link(self, radius, is_core, forest, control)
+    }
+
+    fn crowded_and_link(&self, radius: f64, needed: usize, control: &Control) -> Option<Result<Linked>> {
+        let bytes = 8 * self.order().len() as u64 * needed as u64;
+        (needed <= radius::MOST_NEEDED && bytes <= control.max_memory() / 4)
+            .then(|| radius::crowded_and_link(self, radius, needed, control))
     }
 
     fn explore(&self, frontier: &Frontier<'_>, control: &Control) -> Result<()> {

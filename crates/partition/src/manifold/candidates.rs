@@ -15,6 +15,9 @@ const MOST_CLUSTERS: usize = 250;
 const LEAST_MEAN_SIZE: usize = 12;
 /// As many random points give the mean silhouette.
 const WITNESSES: usize = 2000;
+/// Shares of the best score.
+const ABOUT_ALIKE: f64 = 0.95;
+const VALLEY: f64 = 0.85;
 
 pub(super) struct Map<'a> {
     pub(super) graph: &'a Graph<'a>,
@@ -68,21 +71,22 @@ impl Map<'_> {
         Ok(scores)
     }
 
-    /// k-means likes clusters of one size. Smaller parts that merge along the graph's edges need not be.
-    pub(super) fn best_partition(&self, k: usize, control: &Control) -> Result<Labels> {
+    /// Partitions into `k`, the highest modularity first. k-means likes clusters of one size. Smaller parts that
+    /// merge along the graph's edges need not be.
+    pub(super) fn partitions(&self, k: usize, control: &Control) -> Result<Vec<Labels>> {
         let centered = |k: usize| {
             Ok(kmeans(self.points.view(), None, &KMeans::new(k)?.with_seed(self.seed), control)?.labels)
         };
-        let modularity =
-            |labels: &Labels| GraphScores::new(self.graph, labels).map(|scores| scores.modularity);
-        let mut best = centered(k)?;
+        let scored = |labels: Labels| Ok((GraphScores::new(self.graph, &labels)?.modularity, labels));
+        let mut found = vec![scored(centered(k)?)?];
         for parts in [centered((2 * k).min(self.points.len()))?, self.communities(k, control)?] {
             let merged = merge(self.graph, &parts, k, control)?;
-            if merged.clusters() == k && merged.noise() == 0 && modularity(&merged)? > modularity(&best)? {
-                best = merged;
+            if merged.clusters() == k && merged.noise() == 0 {
+                found.push(scored(merged)?);
             }
         }
-        Ok(best)
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(found.into_iter().map(|found| found.1).collect())
     }
 
     /// Leiden's communities at about the least resolution that gives `k` or more.
@@ -101,6 +105,15 @@ impl Map<'_> {
             resolution *= (k as f64 / found.clusters().max(1) as f64).clamp(1.3, 3.0);
         }
     }
+}
+
+/// The k of the best score. Where a valley parts two levels of structure that score about alike, chance would decide
+/// which is higher, so the coarser is taken.
+pub(super) fn best_k(scores: &[(usize, f64)]) -> Option<usize> {
+    let best = scores.iter().fold(0.0, |best: f64, score| best.max(score.1));
+    let from_first_peak = scores.iter().skip_while(|score| score.1 < ABOUT_ALIKE * best);
+    let level = from_first_peak.take_while(|score| score.1 >= VALLEY * best);
+    level.min_by(|a, b| b.1.total_cmp(&a.1)).or(scores.first()).map(|score| score.0)
 }
 
 /// Each cluster's edge weight. Two merge by the weight between them over what chance would give.

@@ -1,16 +1,17 @@
 //! Redrawing borders by what the rows hold. A few neighbours are a noisy witness; a whole cluster is a better one.
 
 use rayon::prelude::*;
-use ryvas_centroid::{Init, KMeans, Variant, kmeans};
-use ryvas_core::{Control, Dense, Graph, Labels, Real, Result, Sparse, match_numeric, require};
+use ryvas_core::{Control, Graph, Labels, Real, Result, Sparse, match_numeric, require};
 
 use super::Content;
+use super::directions::by_direction;
 
-/// The share of a row's own direction in its smoothed one; the rest is its neighbours'.
-const OWN_SHARE: f32 = 0.3;
 /// Every cluster starts with this share of a mean cluster's counts, so that no term is impossible in it.
 const PRIOR: f64 = 0.1;
 const MAX_ROUNDS: usize = 15;
+/// The steps of a walk, of which half are rests, and the most pairs of a vertex and a cluster that are followed.
+const STEPS: usize = 10;
+const MOST_CHANCES: usize = 1 << 24;
 
 impl Content<'_> {
     pub(super) fn check(self, count: usize) -> Result<()> {
@@ -34,90 +35,56 @@ impl Content<'_> {
         )
     }
 
-    /// `graph` and `labels` are of the `kept` rows. No cluster is lost.
+    /// `graph` and the `candidates`, of which the first is the best so far, are of the `kept` rows.
+    /// No cluster is lost.
     pub(super) fn refine(
         self,
         kept: &[u32],
         graph: &Graph<'_>,
-        labels: Labels,
+        candidates: &[Labels],
         control: &Control,
     ) -> Result<Labels> {
+        let labels = &candidates[0];
         let refined = match self {
-            Self::Unknown => None,
+            Self::Unknown => by_walks(graph, labels, control)?,
             Self::Embeddings(rows) => {
-                match_numeric!(rows, dense => Some(by_direction(directions(dense, kept)?, graph, &labels, control)?), _ => None, _ => None)
+                match_numeric!(rows, dense => Some(by_direction(dense, kept, graph, candidates, control)?), _ => None, _ => None)
             }
             Self::Terms(rows) => {
-                match_numeric!(rows, _ => None, sparse => Some(by_terms(&damped(sparse, kept)?, &labels, control)?), _ => None)
+                match_numeric!(rows, _ => None, sparse => Some(by_terms(&damped(sparse, kept)?, labels, control)?), _ => None)
             }
         };
         Ok(refined
             .filter(|refined| refined.clusters() == labels.clusters() && refined.noise() == 0)
-            .unwrap_or(labels))
+            .unwrap_or_else(|| labels.clone()))
     }
 }
 
-/// The rows at unit length, as seen from their mean.
-fn directions<T: Real>(rows: &Dense<'_, T>, kept: &[u32]) -> Result<Dense<'static, f32>> {
-    let (mut values, mut mean) = (Vec::with_capacity(kept.len() * rows.width()), vec![0.0; rows.width()]);
-    for row in kept.iter().map(|&row| rows.row(row as usize)) {
-        let greatest =
-            row.iter().fold(f64::MIN_POSITIVE, |greatest, value| greatest.max(value.to_f64().abs()));
-        values.extend(row.iter().map(|value| (value.to_f64() / greatest) as f32));
+/// Each vertex joins the cluster in which a short random walk from it most likely ends.
+fn by_walks(graph: &Graph<'_>, labels: &Labels, control: &Control) -> Result<Option<Labels>> {
+    let k = labels.clusters();
+    if k * graph.len() > MOST_CHANCES {
+        return Ok(None);
     }
-    for row in values.chunks_mut(rows.width()) {
-        normalize(row);
-        add(&mut mean, row, 1.0 / kept.len() as f32);
-    }
-    for row in values.chunks_mut(rows.width()) {
-        add(row, &mean, -1.0);
-        normalize(row);
-    }
-    Dense::new(values, rows.width())
-}
-
-fn add(sum: &mut [f32], row: &[f32], factor: f32) {
-    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += factor * value);
-}
-
-fn normalize(row: &mut [f32]) {
-    let length = row.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
-    row.iter_mut().for_each(|value| *value /= length);
-}
-
-/// Spherical k-means from the given clusters, on directions that are averaged with their neighbours'.
-fn by_direction(
-    rows: Dense<'_, f32>,
-    graph: &Graph<'_>,
-    labels: &Labels,
-    control: &Control,
-) -> Result<Labels> {
-    let width = rows.width();
-    let mut smooth = vec![0.0; rows.values().len()];
-    smooth.par_chunks_mut(width).enumerate().for_each(|(row, smooth)| {
-        let degree = graph.edges_of(row).map(|edge| edge.1).sum::<f64>().max(f64::MIN_POSITIVE);
-        add(smooth, rows.row(row), OWN_SHARE);
-        graph.edges_of(row).for_each(|(other, weight)| {
-            add(smooth, rows.row(other as usize), (1.0 - OWN_SHARE) * (weight / degree) as f32)
+    let (mut chances, mut next) = (vec![0f32; k * graph.len()], vec![0.0; k * graph.len()]);
+    chances.chunks_mut(k).zip(labels.as_slice()).for_each(|(chances, &own)| chances[own as usize] = 1.0);
+    for _ in 0..STEPS {
+        control.check()?;
+        next.par_chunks_mut(k).enumerate().with_min_len(256).for_each(|(vertex, next)| {
+            // A walk may rest, or it would swing between the two sides of a bipartite graph.
+            let degree = graph.edges_of(vertex).map(|edge| edge.1).sum::<f64>().max(f64::MIN_POSITIVE);
+            let moves =
+                graph.edges_of(vertex).map(|(other, weight)| (other as usize, (weight / degree) as f32));
+            next.copy_from_slice(&chances[vertex * k..][..k]);
+            for (other, share) in moves {
+                next.iter_mut().zip(&chances[other * k..]).for_each(|(next, chance)| *next += share * chance);
+            }
         });
-        normalize(smooth);
-    });
-    let mut centers = vec![0.0; labels.clusters() * width];
-    for (row, &cluster) in smooth.chunks(width).zip(labels.as_slice()) {
-        add(&mut centers[cluster as usize * width..], row, 1.0);
+        std::mem::swap(&mut chances, &mut next);
     }
-    let centers = Dense::new(centers.into_iter().map(f64::from).collect::<Vec<_>>(), width)?;
-    let descent = KMeans::new(labels.clusters())?
-        .with_spherical(true)
-        .with_variant(Variant::Hartigan)
-        .with_max_rounds(MAX_ROUNDS);
-    Ok(kmeans(
-        Dense::new(smooth, width)?,
-        None,
-        &descent.with_init(Init::Centers(centers))?,
-        &control.silent(),
-    )?
-    .labels)
+    let likeliest =
+        |chances: &[f32]| (0..k as u32).max_by(|&a, &b| chances[a as usize].total_cmp(&chances[b as usize]));
+    Ok(Some(Labels::from_groups(chances.chunks(k).map(likeliest))))
 }
 
 /// ln(1 + count), as a term that is used once tends to be used again. Only the terms in use keep a column.

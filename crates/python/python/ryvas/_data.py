@@ -35,7 +35,7 @@ def _floats(values: Array) -> Array:
 
 
 def is_plain(rows: Any, least_rows: int = 1) -> bool:
-    """Whether scikit-learn's checks, which can take longer than a small job, would pass the rows unchanged."""
+    """Whether scikit-learn's checks, which can outlast a small job, would pass the rows unchanged."""
     if type(rows) is not np.ndarray or rows.ndim != 2 or rows.dtype not in (np.float64, np.float32):
         return False
     with np.errstate(all="ignore"):

@@ -16,7 +16,7 @@ pub struct Manifold {
     pub k: Option<usize>,
     /// The neighbours of each row in the graph that is laid out.
     pub neighbors: Option<usize>,
-    /// What the rows hold, by which the borders are redrawn at the end.
+    /// What the rows hold, by which the borders are redrawn at the end; by default the neighbours redraw them.
     pub content: Option<Content>,
     /// Clusters this many random rows, then gives each other row the commonest cluster among its nearest five, or
     /// among embeddings the cluster of the closest direction.
