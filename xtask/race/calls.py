@@ -106,7 +106,7 @@ def dbscan(x, within=20, metric="euclidean"):
 
 def hdbscan(x, points=10, metric="euclidean"):
     peers = {"hdbscan": lambda: mcinnes.HDBSCAN(30, points - 1, metric=metric).fit(_as_wanted(x, metric))}
-    if _is_plain(x, metric):
+    if _is_plain(x, metric) and x.shape[1] > 1:
         # The spanning tree alone, which flatters the peer.
         peers = {"quitefastmst": lambda: quitefastmst.mst_euclid(x, points - 1), **peers}
     if metric == "cosine":
@@ -117,7 +117,7 @@ def hdbscan(x, points=10, metric="euclidean"):
 
 def linkage(x, method, metric="euclidean"):
     theirs, rows, peers = metric.replace("manhattan", "cityblock"), _as_wanted(x, metric), {}
-    if method == "single" and _is_plain(x, metric):
+    if method == "single" and _is_plain(x, metric) and x.shape[1] > 1:
         peers["genieclust"] = lambda: genieclust.Genie(2, gini_threshold=1.0).fit(x)
     if x.ndim == 2 and method in ("single", "ward", "centroid", "median"):
         peers["fastcluster vector"] = lambda: fastcluster.linkage_vector(rows, method, theirs)
@@ -150,17 +150,24 @@ def lloyd(x, k, rounds=15):
     return None, fit(ryvas), peers
 
 
-def _twins(command, name, x, *arguments, modules=(cluster,)):
-    """Estimators of one name, each at its own defaults."""
+def _twins(command, name, x, *arguments, modules=(cluster,), ours=(), **theirs):
+    """Estimators of one name, at their defaults but for `ours` and `theirs`."""
 
-    def fit(module):
-        return lambda: getattr(module, name)(*arguments, random_state=0).fit(x)
+    def fit(module, options):
+        return lambda: getattr(module, name)(*arguments, random_state=0, **options).fit(x)
 
-    return command, fit(ryvas), {module.__name__.split(".")[0]: fit(module) for module in modules}
+    peers = {module.__name__.split(".")[0]: fit(module, theirs) for module in modules}
+    return command, fit(ryvas, dict(ours)), peers
 
 
 def kmeans(x, k):
-    return _twins(f"kmeans -k {k}", "KMeans", x, k, modules=[cluster, sklearnex.cluster])
+    return _twins(f"kmeans -k {k}", "KMeans", x, k, modules=[cluster, sklearnex.cluster], n_init=10)
+
+
+def one_start(x, k):
+    command = f"kmeans -k {k} --variant lloyd --no-search --restarts 1 --tolerance 1e-4"
+    ours = dict(algorithm="lloyd", n_init=1, tol=1e-4)
+    return _twins(command, "KMeans", x, k, modules=[cluster, sklearnex.cluster], ours=ours)
 
 
 def minibatch(x, k):

@@ -16,13 +16,22 @@ def _cases():
     everyday = ["knn", "dbscan", "hdbscan", "lloyd 8", "kmeans 8", "kmedoids 8", "score silhouette"]
     everyday += [f"linkage {method}" for method in LINKAGES]
     for size in ["150x4", "1500x30"]:
-        small = ["kmeans 3", "minibatch 8", "bisecting 3", "gmm 3", "svd 2", "predict 8", "query 10"]
+        small = [
+            "kmeans 3",
+            "one_start 8",
+            "minibatch 8",
+            "bisecting 3",
+            "gmm 3",
+            "svd 2",
+            "predict 8",
+            "query 10",
+        ]
         yield f"groups {size}", everyday + small + [f"score {name}" for name in SCORES]
     for kind in KINDS:
         trees = ["knn", "dbscan", "hdbscan", "lloyd 50"]
-        yield f"{kind} 200000x3", [*trees, "kmeans 20", "linkage single"]
+        yield f"{kind} 200000x3", [*trees, "kmeans 20", "one_start 20", "linkage single"]
         yield f"{kind} 30000x12", trees
-        yield f"{kind} 10000x100 f32", [*trees, "kmeans 20", "svd 10"]
+        yield f"{kind} 10000x100 f32", [*trees, "kmeans 20", "one_start 20", "svd 10"]
         for size in ["5000x5", "4000x40"]:
             yield f"{kind} {size}", ["kmedoids 10", *(f"linkage {method}" for method in LINKAGES[1:])]
     for size in ["300000x1", "3000x1024", "2000x4096 f32"]:

@@ -27,7 +27,7 @@ pub(crate) fn build() -> Result<()> {
     command("tar", "-czf").args([&format!("{name}.tar.gz"), &name]).current_dir(&dist).run()?;
     fs::remove_dir_all(folder)?;
 
-    let maturin = "build --locked --release --strip --manifest-path crates/python/Cargo.toml --out";
+    let maturin = "build --locked --release --strip --out";
     Venv::tools()?.command("maturin", maturin).arg(&dist).run()?;
 
     cargo("package --locked --workspace --exclude ryvas-python --exclude ryvas-tests --exclude xtask")

@@ -18,6 +18,7 @@ const USAGE: &str = "\
 cargo xtask ci [STEP...]       every check and test, or only these steps
 cargo xtask ci outside         the tests that need Chromium, or the public data in RYVAS_DATA
 cargo xtask race [RACE...]     speed beside the fastest peers; see xtask/race/README.md
+cargo xtask sweep [PATTERN]    speed through Python on inputs of many other kinds
 cargo xtask quality KIND       quality beside the best peers, on the data in RYVAS_DATA
 cargo xtask dist               the archive, the wheel and the crates of a release, in target/dist
 cargo xtask samples            write the generated files in docs/samples";
@@ -39,6 +40,7 @@ fn dispatch(arguments: &[String]) -> Result<()> {
         "ci" => ci::run(options),
         "dist" => dist::build(),
         "race" => race::speed(options),
+        "sweep" => race::sweep(options),
         "quality" => race::quality(options),
         "samples" => samples::write(),
         "help" | "--help" | "-h" => {

@@ -12,11 +12,11 @@ use crate::venv::Venv;
 /// Type-checks the package, and tests it in place with the module that the workspace's own build makes.
 pub(crate) fn check() -> Result<()> {
     let (tools, project) = (Venv::tools()?, root().join("crates/python"));
-    tools.command("mypy", "").current_dir(&project).run()?;
+    tools.command("mypy", "").run()?;
     product("build --lib --tests").run()?;
     let built = target().join(format!("debug/{DLL_PREFIX}_native{DLL_SUFFIX}"));
     let module =
         project.join("python/ryvas").join(if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" });
     fs::copy(&built, module).with_context(|| format!("cannot copy {}", built.display()))?;
-    tools.command("pytest", "--quiet").current_dir(&project).env("PYTHONPATH", project.join("python")).run()
+    tools.command("pytest", "--quiet").env("PYTHONPATH", project.join("python")).run()
 }

@@ -19,6 +19,12 @@ pub(crate) fn speed(options: &[String]) -> Result<()> {
     race.run()
 }
 
+/// Times the package of this checkout on many kinds of input.
+pub(crate) fn sweep(options: &[String]) -> Result<()> {
+    peers()?.command("python", "-m pip install --quiet --no-deps --force-reinstall .").run()?;
+    script("sweep.py", options)?.run()
+}
+
 /// Compares the quality of the clusters.
 pub(crate) fn quality(options: &[String]) -> Result<()> {
     env::var_os("RYVAS_DATA")
@@ -26,8 +32,12 @@ pub(crate) fn quality(options: &[String]) -> Result<()> {
     script("quality.py", options)?.run()
 }
 
+fn peers() -> Result<Venv> {
+    Venv::prepare("peers", "xtask/race/requirements.txt")
+}
+
 fn peers_python(script: &str) -> Result<Command> {
-    let mut python = Venv::prepare("peers", "xtask/race/requirements.txt")?.command("python", "");
+    let mut python = peers()?.command("python", "");
     python.arg(root().join("xtask/race").join(script)).current_dir(env::current_dir()?);
     Ok(python)
 }

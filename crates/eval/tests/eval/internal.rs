@@ -60,6 +60,24 @@ fn the_silhouette_follows_its_definition_for_clusters_of_all_sizes_at_any_thread
 }
 
 #[test]
+fn the_silhouette_of_wide_rows_keeps_its_digits_among_copies_and_far_groups() {
+    let groups: Vec<i32> = (0..333).map(|row| row % 5).collect();
+    for (gap, metric) in [(1.0, Metric::Euclidean), (1e7, Metric::Euclidean), (1.0, Metric::Cosine)] {
+        // Each far place holds several clusters, and some rows twice.
+        let places: Vec<i32> = groups.iter().map(|group| group % 2).collect();
+        let rows = blobs(&places, 27, gap).select(&(0..333).map(|row| row % 300).collect::<Vec<_>>());
+        let (space, labels) = (space(rows, metric).unwrap(), labels(groups.clone()));
+        let (found, members) = (silhouette(&*space, &labels, &Control::default()).unwrap(), labels.members());
+        for (row, &value) in found.values.iter().enumerate() {
+            assert!((value - naive_silhouette(&*space, &labels, &members, row)).abs() < 1e-11, "row {row}");
+        }
+        ryvas_core::simd::for_each_level(|level| {
+            assert_eq!(silhouette(&*space, &labels, &Control::default()).unwrap(), found, "{level}");
+        });
+    }
+}
+
+#[test]
 fn copies_of_one_point_score_finitely_and_one_cluster_is_refused() {
     let (rows, control) = (Rows::from(Dense::new(vec![0.1; 300], 1).unwrap()), Control::default());
     let (space, halves) = (space(&rows, Metric::Euclidean).unwrap(), labels((0..300).map(|row| row % 2)));

@@ -39,7 +39,9 @@ fn queries_find_the_nearest_targets() {
         let (queries, targets): (Vec<u32>, Vec<u32>) =
             (0..space.len() as u32).rev().partition(|row| row % 3 == 1);
         for_each_search(&*space, |strategy, search| {
-            let found = search.knn_among(&queries, &targets, 3, &Control::default()).unwrap();
+            let [found, few] = [&queries[..], &queries[..2]]
+                .map(|queries| search.knn_among(queries, &targets, 3, &Control::default()).unwrap());
+            assert!((0..2).all(|nth| listed(&few, nth) == listed(&found, nth)), "{name}");
             for (nth, &query) in queries.iter().enumerate() {
                 assert_eq!(
                     listed(&found, nth),
@@ -144,6 +146,8 @@ fn neighbourhoods_are_counted_and_linked_as_if_they_were_stored() {
                     Proximity::from(search).within(radius).unwrap(),
                     format!("{name}, {strategy:?}, rank {rank}"),
                 );
+                let (at_once, groups) = neighborhoods.crowded_and_link(needed, weights, &control).unwrap();
+                assert_eq!((&at_once, &Labels::renumber(groups).0), (&is_core, &expected), "{what}");
                 assert_eq!(neighborhoods.crowded(needed, weights, &control).unwrap(), is_core, "{what}");
                 assert_eq!(
                     Labels::renumber(neighborhoods.link(&is_core, &control).unwrap()).0,

@@ -3,13 +3,14 @@ use ryvas_metrics::*;
 
 use crate::{check, numbers};
 
-const NUMERIC: [&str; 14] = [
+const NUMERIC: [&str; 15] = [
     "euclidean",
     "squared-euclidean",
     "manhattan",
     "chebyshev",
     "minkowski:3",
     "minkowski:0.5",
+    "minkowski:1.3",
     "minkowski:2.5",
     "minkowski:40",
     "cosine",
@@ -44,7 +45,7 @@ fn by_definition(metric: Metric, x: &[f64], y: &[f64]) -> f64 {
 
 #[test]
 fn numeric_metrics_match_their_definitions_on_every_kind_of_row() {
-    for width in [2, 7, 16, 17, 40, 75] {
+    for width in [2, 7, 16, 17, 40, 75, 203] {
         let values = numbers(37, width, width as u64);
         let singles: Vec<f32> = values.iter().map(|&value| value as f32).collect();
         let (wide, narrow) = (Dense::new(&values, width).unwrap(), Dense::new(&singles, width).unwrap());

@@ -1,4 +1,4 @@
-use ryvas_metrics::screen::{Gate, QuantizedScreen, Screen};
+use ryvas_metrics::screen::{CodedRow, Codes, GROUP, Gate, QuantizedScreen, Screen};
 use ryvas_metrics::*;
 
 use crate::numbers;
@@ -44,4 +44,24 @@ fn the_rounded_screen_brackets_every_pair_tightly() {
             assert!(median < 0.05, "{level}, width {width}: {median}");
         });
     }
+}
+
+/// Values of one size and sign make the largest sums that the codes allow.
+#[test]
+fn products_of_codes_never_wrap() {
+    ryvas_core::simd::for_each_level(|level| {
+        for (width, sign) in [(48, 1.0), (64, -1.0), (400, 1.0), (400, -1.0)] {
+            let mut codes = Codes::new(ryvas_core::simd::level(), width, 1);
+            let [row, column] = [1.0, sign].map(|value| {
+                let mut coded = CodedRow::default();
+                codes.encode(&mut vec![value; width], &mut coded);
+                coded
+            });
+            codes.push(&column);
+            let mut products = [[[0; GROUP]; 2]];
+            codes.dots([&row.quads[..]; 2], &mut products);
+            let found = products[0][0][0] as f32 * row.scale * column.scale;
+            assert!((found / row.square - sign).abs() < 1e-5, "{level}, width {width}: {found}");
+        }
+    });
 }

@@ -20,6 +20,13 @@ pub(super) fn nearest(scan: &Scan<'_>, k: usize, emit: Emit<'_>, control: &Contr
 fn run<L: List>(scan: &Scan<'_>, k: usize, emit: Emit<'_>, control: &Control) -> Result<()> {
     let layout = scan.screen.layout();
     let first_query = layout.blocks[layout.sets[layout.sets.len() - 1].start].start;
+    // A query's list while it is sought, and as it is found.
+    let bytes = ((layout.order.len() - first_query) as u64).saturating_mul(32 * k as u64 + 128);
+    control.afford(
+        bytes,
+        &format!("the search for {k} neighbours of each row"),
+        "ask for fewer neighbours",
+    )?;
     let limit =
         |position| AtomicU64::new(if position < first_query { CLOSED } else { f64::INFINITY }.to_bits());
     let lists = layout
