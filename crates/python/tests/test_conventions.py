@@ -28,7 +28,7 @@ NEIGHBOURS = dict.fromkeys(
     WEIGHT_CHECKS, "a row of weight 0 adds no density, but is still some row's neighbour"
 )
 EXPECTED_FAILURES = {
-    **dict.fromkeys(["KMeans", "MiniBatchKMeans", "KMedoids"], RANDOM_STARTS),
+    **dict.fromkeys(["KMeans", "MiniBatchKMeans", "KMedoids", "GaussianMixture"], RANDOM_STARTS),
     **dict.fromkeys(["HDBSCAN", "JarvisPatrick", "SNN"], NEIGHBOURS),
     "BisectingKMeans": dict.fromkeys(
         WEIGHT_CHECKS, "a tree has a leaf for each row, and one of weight 0 has no mean"

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use ryvas_core::simd::prefetch;
+use ryvas_core::simd::{Level, level, prefetch};
 use ryvas_core::{Buffer, Dense, Error, Real, Result, Rows, match_numeric};
 use ryvas_metrics::screen::CodedRow;
 
@@ -35,6 +35,8 @@ pub(crate) struct Points<'a> {
     is_spherical: bool,
     /// Each row's code once it is made, where rows are visited again and again.
     codes: Option<OnceLock<Vec<OnceLock<CodedRow>>>>,
+    /// The level for which rows and centres are coded.
+    pub(super) level: Level,
 }
 
 /// Matches the rows of [`Points`], which are numeric.
@@ -83,7 +85,19 @@ impl<'a> Points<'a> {
             (scale, (scale != 1.0).then(|| vec![scale; rows.len()]))
         };
         let (len, norms, origin) = (rows.len(), Vec::new(), Vec::new());
-        Ok(Self { rows, len, weights, factors, norms, origin, scale, is_spherical, codes: None }.measured())
+        Ok(Self {
+            rows,
+            len,
+            weights,
+            factors,
+            norms,
+            origin,
+            scale,
+            is_spherical,
+            codes: None,
+            level: level(),
+        }
+        .measured())
     }
 
     /// Copies some rows, with new weights.
@@ -110,6 +124,7 @@ impl<'a> Points<'a> {
             scale: self.scale,
             is_spherical: self.is_spherical,
             codes: None,
+            level: self.level,
         }
         .measured()
         .revisited()

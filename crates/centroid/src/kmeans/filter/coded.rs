@@ -30,7 +30,7 @@ pub(super) struct CodedBlock {
 
 impl CodedCenters {
     pub(super) fn new(points: &Points<'_>, means: &Means, slots: &[u32], size: usize) -> Self {
-        let (level, width) = (ryvas_core::simd::level(), means.width());
+        let (level, width) = (points.level, means.width());
         let (mut values, mut coded) = (vec![0.0; width.next_multiple_of(LANES)], CodedRow::default());
         let group = |centers: &[u32]| {
             let mut codes = Codes::new(level, width, centers.len());
