@@ -124,8 +124,8 @@ def memory():
             f"dedup {timed(lambda: ryvas.dask.dedup(texts(268, 2500, 1000)).max().compute()):.0f} s",
             flush=True,
         )
-        rows = points(500, 500_000, 2)
-        print(f"DBSCAN {timed(lambda: ryvas.dask.DBSCAN(0.02, min_samples=20).fit(rows)):.0f} s")
+        rows = points(400, 420_000, 3)
+        print(f"DBSCAN {timed(lambda: ryvas.dask.DBSCAN(0.3, min_samples=20).fit(rows)):.0f} s")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,9 @@ from dask.base import get_scheduler
 from dask.delayed import delayed
 from distributed import Client
 
+# Dask's fastest shuffle cannot spill its buffers, and a worker with less memory may stall on them for good.
+P2P_MEMORY = 2 << 30
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -80,8 +83,11 @@ def route(frames: Sequence[Any], columns: dict[str, Any], partitions: int) -> li
 
 def _shuffle_method() -> str:
     """Dask picks "disk" under any client but the default, and there a retried task adds its rows twice."""
-    is_cluster = isinstance(getattr(get_scheduler(), "__self__", None), Client)
-    return "p2p" if is_cluster else "disk"
+    client = getattr(get_scheduler(), "__self__", None)
+    if not isinstance(client, Client):
+        return "disk"
+    limits = [worker["memory_limit"] for worker in client.scheduler_info()["workers"].values()]
+    return "tasks" if any(0 < (limit or 0) < P2P_MEMORY for limit in limits) else "p2p"
 
 
 def _typed(frame: pd.DataFrame, meta: pd.DataFrame) -> pd.DataFrame:
