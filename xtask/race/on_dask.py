@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 import ryvas.dask
 from distributed import Client, LocalCluster, wait
-from ryvas.dask import _dbscan, _dedup, _parts
 
 
 @contextmanager
@@ -60,6 +59,8 @@ def timed(job):
 
 def shuffled():
     """The bytes that each job hands to Dask's shuffle, for each input row."""
+    from ryvas.dask import _dbscan, _dedup, _parts
+
     jobs = {
         "DBSCAN, 2 columns, 8 cells": (
             _dbscan,
@@ -71,8 +72,8 @@ def shuffled():
     for name, (module, rows, job) in jobs.items():
         sizes = []
 
-        def route(frames, columns, partitions, sizes=sizes):
-            routed = _parts.route(frames, columns, partitions)
+        def route(*arguments, sizes=sizes):
+            routed = _parts.route(*arguments)
             sizes.append(sum(frame.memory_usage(deep=True).sum() for frame in dask.compute(*routed)))
             return routed
 
@@ -120,12 +121,10 @@ def against_dask_ml():
 def memory():
     """Inputs of 4 GB, on two workers of 500 MB."""
     with workers(2, "500MB"):
-        print(
-            f"dedup {timed(lambda: ryvas.dask.dedup(texts(268, 2500, 1000)).max().compute()):.0f} s",
-            flush=True,
-        )
-        rows = points(400, 420_000, 3)
-        print(f"DBSCAN {timed(lambda: ryvas.dask.DBSCAN(0.3, min_samples=20).fit(rows)):.0f} s")
+        print(f"dedup {timed(lambda: ryvas.dask.dedup(texts(268, 2500, 1000)).max().compute()):.0f} s")
+    with workers(2, "500MB"):
+        rows = points(400, 314_000, 4)
+        print(f"DBSCAN {timed(lambda: ryvas.dask.DBSCAN(0.5, min_samples=10).fit(rows)):.0f} s")
 
 
 if __name__ == "__main__":

@@ -15,16 +15,11 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 
 
-# The size of the workers decides which shuffle is used.
-@pytest.fixture(scope="module", params=["1.5GB", "3GB"])
-def client(request):
+@pytest.fixture(scope="module")
+def client():
     with (
         LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            memory_limit=request.param,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import gen_batches
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted
+from sklearn.utils.validation import _check_sample_weight, check_array, check_is_fitted
 
 from . import _data, _native, _recipe
 from ._base import WeightedClusterer
@@ -58,7 +58,9 @@ class _Lloyd(_Centered):
     def _method(self) -> dict[str, Any]:
         if isinstance(self.init, str) or callable(self.init):
             only("init", self.init, "k-means++", "random")
-        init = self.init if isinstance(self.init, str) else _data.doubles(self.init)
+        init = self.init
+        if not isinstance(init, str):
+            init = np.require(init if _data.is_plain(init) else check_array(init), np.float64, ["C", "A"])
         restarts = None if self.n_init == "auto" else self.n_init
         return dict(
             name="kmeans",

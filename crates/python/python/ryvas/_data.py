@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_array
 
 Array = NDArray[Any]
 
@@ -40,11 +39,6 @@ def is_plain(rows: Any, least_rows: int = 1) -> bool:
         return False
     with np.errstate(all="ignore"):
         return len(rows) >= least_rows and rows.size > 0 and bool(np.isfinite(rows.sum()))
-
-
-def doubles(rows: Any) -> Array:
-    """Checked dense rows in double precision."""
-    return np.require(rows if is_plain(rows) else check_array(rows), np.float64, ["C", "A"])
 
 
 def is_frame(data: Any) -> bool:

@@ -13,8 +13,8 @@ from dask.base import get_scheduler
 from dask.delayed import delayed
 from distributed import Client
 
-# Dask's fastest shuffle cannot spill its buffers, and a worker with less memory may stall on them for good.
-P2P_MEMORY = 2 << 30
+# Dask's shuffle takes some fifteen times the bytes of the frame in hand, and cannot spill them.
+PIECE_BYTES = 3 << 20
 
 
 @dataclass(frozen=True)
@@ -73,25 +73,29 @@ class Parts:
         return zip(self.starts, self.blocks, strict=False)
 
 
-def route(frames: Sequence[Any], columns: dict[str, Any], partitions: int) -> list[Any]:
-    """Shuffles each row to the partition that its column "to" names. `columns` types the others."""
+def route(frames: Sequence[Any], columns: dict[str, Any], partitions: int, rows_each: int = 0) -> list[Any]:
+    """Shuffles each row to the partition that its column "to" names. `columns` types the others.
+
+    `rows_each` is about the most rows in a frame, where that may be large.
+    """
     meta = pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in {"to": np.int32, **columns}.items()})
-    rows = dd.from_delayed([delayed(_typed)(frame, meta) for frame in frames], meta, verify_meta=False)
-    divisions = [*range(partitions), partitions]
+    count = 1 + rows_each * sum(getattr(dtype, "itemsize", 0) for dtype in meta.dtypes) // PIECE_BYTES
+    pieces = [piece for frame in frames for piece in delayed(_pieces, nout=count)(frame, meta, count)]
+    rows, divisions = dd.from_delayed(pieces, meta, verify_meta=False), [*range(partitions), partitions]
     return rows.set_index("to", divisions=divisions, shuffle_method=_shuffle_method()).to_delayed()
 
 
 def _shuffle_method() -> str:
     """Dask picks "disk" under any client but the default, and there a retried task adds its rows twice."""
-    client = getattr(get_scheduler(), "__self__", None)
-    if not isinstance(client, Client):
-        return "disk"
-    limits = [worker["memory_limit"] for worker in client.scheduler_info()["workers"].values()]
-    return "tasks" if any(0 < (limit or 0) < P2P_MEMORY for limit in limits) else "p2p"
+    is_cluster = isinstance(getattr(get_scheduler(), "__self__", None), Client)
+    return "p2p" if is_cluster else "disk"
 
 
-def _typed(frame: pd.DataFrame, meta: pd.DataFrame) -> pd.DataFrame:
-    return frame[meta.columns].astype(meta.dtypes).reset_index(drop=True)
+def _pieces(frame: pd.DataFrame, meta: pd.DataFrame, count: int) -> list[pd.DataFrame]:
+    """The frame in the types of `meta`, cut so that each piece goes to few partitions."""
+    typed = frame[meta.columns].astype(meta.dtypes)
+    order = typed["to"].to_numpy().argsort(kind="stable")
+    return [typed.take(rows).reset_index(drop=True) for rows in np.array_split(order, count)]
 
 
 def persisted(tasks: Sequence[Any]) -> list[Any]:
