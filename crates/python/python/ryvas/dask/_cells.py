@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from .._data import Array
 from .._recipe import Measure
 from . import _steps
-from ._parts import number_by_size
+from ._parts import number_by_size, release_buffers
 
 
 @dataclass(frozen=True)
@@ -87,8 +86,7 @@ def spread(
 def cluster_cell(
     rows: pd.DataFrame, cell: int, metric: str, eps: float, min_points: int
 ) -> dict[str, pd.DataFrame]:
-    # The shuffle's buffers would count against the worker's memory.
-    pa.default_memory_pool().release_unused()
+    release_buffers()
     values = np.ascontiguousarray(rows.filter(regex=r"^x\d").to_numpy())
     weights = np.ascontiguousarray(rows["weight"]) if "weight" in rows else None
     is_core = _steps.crowded(values, metric, eps, min_points, weights, 1)
@@ -137,5 +135,6 @@ def label(owned: pd.DataFrame, numbers: tuple[Array, Array], starts: Array) -> p
 
 
 def in_row_order(rows: pd.DataFrame) -> tuple[Array, Array]:
+    release_buffers()
     order = rows["row"].to_numpy().argsort()
     return rows["label"].to_numpy()[order], rows["is_core"].to_numpy()[order]

@@ -9,6 +9,7 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from dask.base import get_scheduler
 from dask.delayed import delayed
 from distributed import Client
@@ -93,9 +94,15 @@ def _shuffle_method() -> str:
 
 def _pieces(frame: pd.DataFrame, meta: pd.DataFrame, count: int) -> list[pd.DataFrame]:
     """The frame in the types of `meta`, cut so that each piece goes to few partitions."""
+    release_buffers()
     typed = frame[meta.columns].astype(meta.dtypes)
     order = typed["to"].to_numpy().argsort(kind="stable")
     return [typed.take(rows).reset_index(drop=True) for rows in np.array_split(order, count)]
+
+
+def release_buffers() -> None:
+    """Hands back what the shuffle has freed, which would count against the worker's memory."""
+    pa.default_memory_pool().release_unused()
 
 
 def persisted(tasks: Sequence[Any]) -> list[Any]:
