@@ -165,14 +165,19 @@ pub(crate) fn boruvka(
         frontier.reset(sizes.len());
         frontier.offer_listed(neighbors, &mut listing);
 
-        // An unlisted edge that ties with a listed one by weight is no shorter than the list's last, so it loses.
+        // Lists are in the order of `compare`, so an unlisted edge wins a tie only if the list's last would.
+        let last = |at: usize| Link {
+            distance: farthest(at),
+            ends: [at as u32, neighbors.of(at)[neighbors.k() - 1]],
+        };
         let best = |component: u32| {
             *frontier.best[component as usize].lock().unwrap_or_else(PoisonError::into_inner)
         };
         let is_open = |&at: &usize| {
             let (component, floor) = (frontier.component(at), frontier.floors[at]);
             floor < frontier.bound(component)
-                || (floor == frontier.bound(component) && farthest(at) <= best(component).distance)
+                || (floor == frontier.bound(component)
+                    && frontier.compare(&last(at), &best(component)).is_lt())
         };
         let is_settled: Vec<AtomicBool> = sizes.iter().map(|_| true.into()).collect();
         let is_undecided = |&at: &usize| is_settled[frontier.component(at) as usize].load(Relaxed);
