@@ -24,10 +24,6 @@ const STEPS: &[(&str, Step)] = &[
     ("outside", outside),
 ];
 
-/// These are tested in one build. Each takes in the file formats, which are slow to compile, and cargo would
-/// compile them anew for every set of features that their own dependencies end up with.
-const PRODUCT: [&str; 6] = ["ryvas-io", "ryvas", "ryvas-cli", "ryvas-python", "ryvas-tests", "xtask"];
-
 /// Runs the `chosen` steps, or all but `outside`.
 pub(crate) fn run(chosen: &[String]) -> Result<()> {
     let names: Vec<_> = STEPS.iter().map(|(name, _)| *name).collect();
@@ -58,11 +54,11 @@ fn ruff() -> Result<()> {
 }
 
 fn clippy() -> Result<()> {
-    cargo("clippy --locked --workspace --all-features --all-targets -- -D warnings").run()
+    whole("clippy --all-targets").args(["--", "-D", "warnings"]).run()
 }
 
 fn doc() -> Result<()> {
-    cargo("doc --locked --workspace --all-features --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings").run()
+    whole("doc --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings").run()
 }
 
 /// Compiles each library alone and without its optional features, as a user who adds only that crate does.
@@ -72,28 +68,19 @@ fn alone() -> Result<()> {
         .try_for_each(|member| cargo("check --locked --no-default-features --package").arg(member.name).run())
 }
 
-/// Runs every test once, and for each crate alone, where no other turns on a feature for it.
 fn test() -> Result<()> {
-    for member in
-        layers::members()?.iter().filter(|member| member.is_library() && !PRODUCT.contains(&&*member.name))
-    {
-        cargo("test --locked --all-features --package").arg(&member.name).run()?;
-    }
-    test_product().run()
+    whole("test --no-fail-fast").run()
 }
 
 /// The tests that need Chromium, or the public data in the folder that `RYVAS_DATA` names.
 fn outside() -> Result<()> {
-    test_product().args(["--tests", "--", "--ignored"]).run()
+    whole("test --no-fail-fast").args(["--tests", "--", "--ignored"]).run()
 }
 
-fn test_product() -> Command {
-    product("test --no-fail-fast")
-}
-
-/// A cargo command over the crates of [`PRODUCT`].
-pub(crate) fn product(words: &str) -> Command {
+/// A cargo command over all crates in one build. Crate by crate, cargo would compile the kernels and the file
+/// formats anew for every set of features that their dependencies end up with.
+pub(crate) fn whole(words: &str) -> Command {
     let mut command = cargo(words);
-    command.args(["--locked", "--all-features"]).args(PRODUCT.iter().flat_map(|name| ["--package", name]));
+    command.args(["--locked", "--workspace", "--all-features"]);
     command
 }

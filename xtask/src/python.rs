@@ -5,7 +5,7 @@ use std::fs;
 
 use anyhow::{Context, Result};
 
-use crate::ci::product;
+use crate::ci::whole;
 use crate::shell::{Run, root, target};
 use crate::venv::Venv;
 
@@ -13,7 +13,7 @@ use crate::venv::Venv;
 pub(crate) fn check() -> Result<()> {
     let (tools, project) = (Venv::tools()?, root().join("crates/python"));
     tools.command("mypy", "").run()?;
-    product("build --lib --tests").run()?;
+    whole("build --lib --tests").run()?;
     let built = target().join(format!("debug/{DLL_PREFIX}_native{DLL_SUFFIX}"));
     let module =
         project.join("python/ryvas").join(if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" });
