@@ -95,6 +95,18 @@ fn a_small_group_far_from_a_large_one_is_found() {
 }
 
 #[test]
+fn a_small_group_that_touches_a_large_one_is_found_in_many_columns() {
+    let folder = folder();
+    for width in [30, 120] {
+        let shift = |row| if row % 20 == 19 { 7.0 / (width as f64).sqrt() } else { 0.0 };
+        generate(&folder, 1500, width, |row, _, _, normal| (normal + shift(row)).to_string());
+        let labels = cluster(&folder, "rows.csv").0;
+        let astray = (0..1500).filter(|&row| labels[row] != i32::from(row % 20 == 19)).count();
+        assert!(astray <= 10, "{astray} rows astray in {width} columns");
+    }
+}
+
+#[test]
 fn overlapping_gaussians_get_a_mixture() {
     let folder = folder();
     generate(&folder, 1000, 2, |row, column, _, normal| {

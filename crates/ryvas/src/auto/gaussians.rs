@@ -60,6 +60,9 @@ pub(super) fn challenge(job: &Job<'_>, found: &Labels, terms: Terms) -> Result<O
     let (count, least_size) = (job.len() as f64, rows.width() + 2);
     let fewer = (given.saturating_sub(MOST_CHANGE).max(2)..given).filter(|_| terms.may_drop);
     let more = (given + 1..=given + MOST_CHANGE).filter(|_| terms.may_add);
+    // Groups can cross with no dip between them, but not on a line. Principal components seek out heavy tails,
+    // which look like a wide group across a narrow one.
+    let may_cross = rows.width() > 1 && job.prepared.recipe.preparation.reduce.is_none();
     let (mut best, mut least_cost, mut are_firm) = (None, f64::INFINITY, false);
     for k in [given].into_iter().chain(fewer).chain(more).filter(|k| k * least_size <= job.len()) {
         let fit = gmm(rows, None, &Gmm::new(k)?.with_seed(job.seed), &control)?;
@@ -76,8 +79,7 @@ pub(super) fn challenge(job: &Job<'_>, found: &Labels, terms: Terms) -> Result<O
             Ordering::Equal => {
                 Confusion::new(found, &fit.labels, Noise::Cluster)?.adjusted_rand() >= terms.agreement
             }
-            // Groups can cross with no dip between them, but not on a line.
-            Ordering::Greater if given == 1 && rows.width() > 1 => doubt <= MOST_DOUBT,
+            Ordering::Greater if given == 1 && may_cross => doubt <= MOST_DOUBT,
             Ordering::Greater => are_parted(rows, &fit, found),
         };
         if k == given && terms.may_drop {

@@ -153,8 +153,10 @@ impl Chooser<'_, '_> {
         };
         Ok(match self.job.on_sample(valleys.sample.unwrap_or(usize::MAX), trial)?.0 {
             (_, Some(rival)) => self.mixture(&rival),
-            (1, None) if self.k.is_none() => self
-                .because("no clusters: no valley in the density is deeper than chance makes them", valleys),
+            (1, None) if self.k.is_none() => self.because(
+                "no clusters: no valley in the density is deeper than chance makes them",
+                Valleys { k: Some(1), ..valleys },
+            ),
             (found, None) if self.k.is_none() => {
                 self.because(format!("valleys deeper than chance part {found} clusters"), valleys)
             }
