@@ -119,11 +119,11 @@ def against_dask_ml():
 
 
 def memory():
-    """Inputs of 4 GB, on two workers of 500 MB."""
-    with workers(2, "500MB"):
-        print(f"dedup {timed(lambda: ryvas.dask.dedup(texts(268, 2500, 1000)).max().compute()):.0f} s")
-    with workers(2, "500MB"):
-        rows = points(400, 314_000, 4)
+    """Inputs of 6 GB, on two workers of 750 MB."""
+    with workers(2, "750MB"):
+        print(f"dedup {timed(lambda: ryvas.dask.dedup(texts(400, 2500, 1000)).max().compute()):.0f} s")
+    with workers(2, "750MB"):
+        rows = points(400, 469_000, 4)
         print(f"DBSCAN {timed(lambda: ryvas.dask.DBSCAN(0.5, min_samples=10).fit(rows)):.0f} s")
 
 

@@ -253,7 +253,8 @@ impl<'a> Search<'a> {
         let found = finder(self.space, k, control)?;
         let is_whole = found.k() == k && found.distances().len() == self.space.len() * k;
         require(is_whole, "finder", "must give k neighbours of each row, with their distances")?;
-        found.check_closed().map(|()| found)
+        found.check_closed()?;
+        Ok(if self.with_distances { found } else { Neighbors { distances: Vec::new(), ..found } })
     }
 
     /// Searches the first `targets` rows for the others, or for themselves if there are no others.

@@ -80,6 +80,13 @@ fn noise_and_one_gaussian_have_no_clusters() {
 }
 
 #[test]
+fn heavy_tails_are_not_a_cluster() {
+    let folder = folder();
+    generate(&folder, 500, 60, |_, _, uniform, normal| (normal / (1.0 - uniform).powf(0.25)).to_string());
+    assert_eq!(folder.run("cluster rows.csv").says(&["no clusters"]).labels(), [0; 500]);
+}
+
+#[test]
 fn a_small_group_far_from_a_large_one_is_found() {
     let folder = folder();
     for width in [4, 30] {

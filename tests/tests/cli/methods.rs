@@ -24,6 +24,25 @@ fn each_method_finds_the_planted_groups() {
 }
 
 #[test]
+fn approximate_changes_nothing_but_the_search() {
+    let folder = folder();
+    // On so few rows the search is exact.
+    for method in [
+        "leiden",
+        "leiden --weighting rank",
+        "snn",
+        "jarvis-patrick",
+        "chameleon",
+        "opossum -k 6",
+        "manifold",
+        "knn",
+    ] {
+        let output = |option| folder.run(&format!("{method} shapes.csv --ignore shape {option}")).stdout;
+        assert!(output("") == output("--approximate"), "{method}");
+    }
+}
+
+#[test]
 fn threads_do_not_change_a_byte() {
     let folder = folder();
     for line in CLUSTERERS {
