@@ -13,6 +13,8 @@ fn wrong_usage_is_refused_before_the_input_is_read() {
         ("dbscan absent.csv --approximate", "--approximate"),
         ("kmeans absent.csv -k 0", "-k must be at least 1"),
         ("kmeans absent.csv", "-k is needed"),
+        ("kmeans absent.csv --choose gap", "needs a tree"),
+        ("kmeans absent.csv --choose mdl --init centers.csv", "no range"),
         ("kmeans absent.csv -k 2 --metric manhattan", "medoids"),
         ("kmeans absent.csv -k 2 -o labels.png", "-o cannot write .png"),
         ("kmeans absent.csv -k 2 -o a.csv --profile a.csv", "another output"),
@@ -73,6 +75,9 @@ fn degenerate_results_say_which_parameter_to_move() {
     let folder = folder();
     folder.run("dbscan groups.csv --eps 0.1 --min-points 2").says(&["every row is noise", "raise --eps"]);
     folder.run("dbscan groups.csv --eps 900 --min-points 2").says(&["only one cluster", "lower --eps"]);
+    folder
+        .run(&format!("dbscan customers.csv --metric gower --min-points {}", usize::MAX))
+        .says(&["every row is noise"]);
     folder.write("three.csv", format!("x\n{}", "1\n2\n3\n".repeat(10)));
     folder.run("kmeans three.csv -k 5").says(&["only 3 clusters"]);
     assert_eq!(folder.run("kmeans three.csv -k 5 -q").stderr, "");

@@ -63,7 +63,7 @@ impl Index for Scan<'_> {
     }
 
     fn crowded_and_link(&self, radius: f64, needed: usize, control: &Control) -> Option<Result<Linked>> {
-        let bytes = 8 * self.order().len() as u64 * needed as u64;
+        let bytes = (8 * self.order().len() as u64).saturating_mul(needed as u64);
         (needed <= radius::MOST_NEEDED && bytes <= control.max_memory() / 4)
             .then(|| radius::crowded_and_link(self, radius, needed, control))
     }

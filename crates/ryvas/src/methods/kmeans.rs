@@ -10,6 +10,9 @@ use crate::job::Job;
 use crate::model::{Rule, dense_values};
 use crate::{Clusters, Input, Outcome, Recipe};
 
+/// What `choose` picks from if no range is given.
+const USUAL_RANGE: Clusters = Clusters { least: 2, most: 20 };
+
 /// k-means. Gives labels and [`Outcome::centers`]. See [`ryvas_centroid::KMeans`] for the defaults.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -152,11 +155,15 @@ impl Procedure for KMeans {
                 )?;
                 choice::check(k, self.choose)?;
             }
-            None => require(
-                has_centers || self.choose.is_some(),
-                "k",
-                "is needed: a number, or a range such as 2..20",
+            None if has_centers => require(
+                self.choose.is_none(),
+                "choose",
+                "has no range to choose from when --init gives the centres",
             )?,
+            None => {
+                require(self.choose.is_some(), "k", "is needed: a number, or a range such as 2..20")?;
+                choice::check(USUAL_RANGE, self.choose)?;
+            }
         }
         if let Some(Init::Centers(rows)) = &self.init {
             require(
@@ -172,9 +179,7 @@ impl Procedure for KMeans {
         let (rows, metric) = job.rows()?;
         let (weights, parameters) = (job.weights(), self.parameters(metric)?.with_seed(job.seed));
         let given = self.first_centers(job)?;
-        let k = *self.k.get_or_insert(
-            given.as_ref().map_or(Clusters { least: 2, most: 20 }, |given| given.len().into()),
-        );
+        let k = *self.k.get_or_insert(given.as_ref().map_or(USUAL_RANGE, |given| given.len().into()));
         let init = match (given, &self.init) {
             (Some(centers), _) => centroid::Init::Centers(centers),
             (None, Some(Init::Random)) => centroid::Init::Random,
